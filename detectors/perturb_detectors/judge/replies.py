@@ -1,0 +1,82 @@
+"""Reading a judge's reply. What cannot be read for certain is an error, never a score."""
+
+import json
+import math
+import re
+from collections.abc import Iterator
+from typing import Any
+
+_THINKING = re.compile(r"<(think|thinking)>.*?</\1>|^.*?</think(?:ing)?>", re.DOTALL | re.IGNORECASE)
+_BARE = re.compile(r"[\s*`\"']*(yes|no|true|false|\d+(?:\.\d+)?)(?:\s*/\s*5)?[\s*`\"'.!]*", re.IGNORECASE)
+_VERDICT_KEY = re.compile(r"\"supported\"\s*:\s*\"?$", re.IGNORECASE)
+SUPPORTED = {"yes": True, "true": True, "no": False, "false": False}
+
+
+class Unreadable(ValueError):
+    """A reply that holds no verdict."""
+
+
+def read_reply(content: str, scale: str) -> tuple[float, str | None]:
+    """How unsupported the reply finds the answer, from 0 to 1, and its reason."""
+    key = "supported" if scale == "binary" else "score"
+    whole = content.strip()
+    # In a reply that opens as JSON, a tag can only be a quotation.
+    text = whole if whole.startswith(("{", "```")) else _THINKING.sub("", whole).strip()
+    if re.match(r"<think(?:ing)?>", text, re.IGNORECASE) or re.search(r"<think(?:ing)?>", text.partition("{")[0]):
+        raise Unreadable("the reply ends inside <think>; raise max_tokens=, or turn thinking off with extra=")
+    if not text:
+        raise Unreadable("the reply is empty")
+    if bare := _BARE.fullmatch(text):
+        return _unsupported(bare[1], scale), None
+    verdicts = [found for found in _objects(text) if key in found]
+    if not verdicts:
+        raise Unreadable(f'the reply holds no "{key}" verdict')
+    scores = {_unsupported(verdict[key], scale) for verdict in verdicts}
+    if len(scores) > 1:
+        raise Unreadable("the reply holds verdicts that disagree")
+    reason = verdicts[-1].get("reason")
+    return scores.pop(), None if reason is None else str(reason)
+
+
+def _objects(text: str) -> Iterator[dict[str, Any]]:
+    decoder, position = json.JSONDecoder(strict=False), 0
+    while (start := text.find("{", position)) >= 0:
+        try:
+            found, position = decoder.raw_decode(text, start)
+            yield {key.lower(): value for key, value in found.items()}
+        except (ValueError, RecursionError):
+            position = start + 1
+
+
+def _unsupported(value: Any, scale: str) -> float:
+    word = str(value).strip().lower()
+    if scale == "binary":
+        if word not in SUPPORTED:
+            raise Unreadable(f"the verdict {value!r} is neither true nor false")
+        return float(not SUPPORTED[word])
+    if not re.fullmatch(r"\d+(?:\.\d+)?", word) or float(word) > 5:
+        raise Unreadable(f"the score {value!r} is not a number from 0 to 5")
+    return round(1 - float(word) / 5, 6)
+
+
+def chance_unsupported(tokens: Any, voted: float) -> float | None:
+    """The chance of "false" against "true" at the verdict's token, if the server's logprobs show that token."""
+    try:
+        before, at_verdict = "", None
+        for token in tokens:
+            word = token["token"].strip(' \n":').lower()
+            lead = before + token["token"][: token["token"].lower().find(word)]
+            if word in SUPPORTED and (_VERDICT_KEY.search(lead[-40:]) or not _THINKING.sub("", before).strip()):
+                at_verdict = token if SUPPORTED[word] != bool(voted) else None
+            before += token["token"]
+        if at_verdict is None:
+            return None
+        mass = {True: 0.0, False: 0.0}
+        choices = {option["token"]: option["logprob"] for option in [at_verdict, *at_verdict["top_logprobs"]]}
+        for text, logprob in choices.items():
+            if (word := text.strip(' \n":').lower()) in SUPPORTED:
+                mass[SUPPORTED[word]] += math.exp(logprob)
+        chance = mass[False] / (mass[True] + mass[False])
+    except (KeyError, TypeError, AttributeError, ArithmeticError):
+        return None
+    return chance if math.isfinite(chance) else None

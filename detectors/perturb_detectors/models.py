@@ -1,0 +1,132 @@
+"""What the detectors that run a local model share: finding its revision, loading it, and batching."""
+
+import platform
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, TypeVar
+
+from perturb.errors import Unavailable
+from perturb.hub import latest_commit
+from perturb.records import Input, digest
+from perturb.scoring.detector import Traits
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+# Float sums depend on what else is in a batch or a cache. Rounding keeps that noise from breaking ties.
+DECIMALS = 5
+
+
+def model_revision(model: str) -> str:
+    """A commit for a model of the Hub (the downloaded one, if any), a stamp of its files for a folder."""
+    folder = Path(model).expanduser()
+    if (folder / "config.json").is_file():
+        files = sorted(path for path in folder.iterdir() if path.is_file())
+        return digest([(p.name, p.stat().st_size, p.stat().st_mtime_ns) for p in files], length=16)
+    if folder.exists() or model.startswith((".", "/", "~")):
+        raise Unavailable(f"{model} is not a model folder: it has no config.json. Check model=.")
+    from huggingface_hub import try_to_load_from_cache
+
+    try:
+        cached = try_to_load_from_cache(model, "config.json")
+        return Path(cached).parent.name if isinstance(cached, str) else latest_commit(model, "config.json")
+    except (Unavailable, ValueError) as error:
+        raise Unavailable(f"{error}. Check the name, or pass model= a local folder.") from error
+
+
+class LocalModel(Traits):
+    high = "unsupported"
+
+    def __init__(self, model: str, device: str, adapter: int) -> None:
+        self.model: str = model
+        self.revision: str = model_revision(model)
+        self.version = f"{adapter}/transformers-{version('transformers').partition('.')[0]}"
+        self.device = device
+
+    def pretrained(self, loader: Callable[..., Any], **options: Any) -> Any:
+        """Call a `from_pretrained`, without the network where the files are here already."""
+        import transformers
+
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        if Path(self.model).expanduser().is_dir():
+            return loader(str(Path(self.model).expanduser()), **options)
+        from huggingface_hub import try_to_load_from_cache
+
+        weights = ("model.safetensors", "model.safetensors.index.json", "pytorch_model.bin")
+        here = any(isinstance(try_to_load_from_cache(self.model, w, revision=self.revision), str) for w in weights)
+        try:
+            return loader(self.model, revision=self.revision, local_files_only=here, **options)
+        except OSError:
+            if not here:
+                raise
+            return loader(self.model, revision=self.revision, **options)
+
+    def place(self, network: Any) -> Any:
+        """Move a network to the chosen device (CUDA or MPS where present), ready for inference."""
+        import torch
+
+        if self.device == "auto":
+            self.device = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+        network = network.to(self.device).eval()
+        if self.device == "cpu":
+            _use_onednn(network.float())
+        return network
+
+
+def _use_onednn(network: Any) -> None:
+    """The same fp32 products through oneDNN: torch's default, MKL, runs them at half the rate on AMD processors."""
+    import torch
+
+    if platform.machine().lower() not in ("x86_64", "amd64") or not torch.backends.mkldnn.is_available():
+        return
+    kernels = torch.ops.mkldnn
+    try:
+        kernels._linear_pointwise(torch.ones(2, 2), kernels._reorder_linear_weight(torch.ones(2, 2)), None, "none", [], "")
+    except (AttributeError, RuntimeError, TypeError):
+        return  # these kernels are private to torch, which may change them
+
+    def linear(weight: Any, bias: Any, x: Any) -> Any:
+        return kernels._linear_pointwise(x, weight, bias, "none", [], "")
+
+    for layer in network.modules():
+        if type(layer) is torch.nn.Linear:
+            layer.forward = partial(linear, kernels._reorder_linear_weight(layer.weight.detach(), 256), layer.bias)
+
+
+class Batcher:
+    """Runs items of like length together, and halves the batch for good when memory runs out."""
+
+    def __init__(self, size: int) -> None:
+        self.size = size
+
+    def map(self, run: Callable[[list[T]], Sequence[R]], items: Sequence[T], length: Callable[[T], int]) -> list[R]:
+        waiting = sorted(range(len(items)), key=lambda n: -length(items[n]))
+        results: dict[int, R] = {}
+        while waiting:
+            longest = length(items[waiting[0]])
+            batch = [n for n in waiting[: self.size] if length(items[n]) >= 0.85 * longest]  # padding is waste
+            try:
+                results.update(zip(batch, run([items[n] for n in batch]), strict=True))
+                waiting = waiting[len(batch) :]
+            except (MemoryError, RuntimeError) as error:
+                if len(batch) == 1 or not (isinstance(error, MemoryError) or "memory" in str(error).lower()):
+                    raise
+                self.size = len(batch) // 2
+        return [results[n] for n in range(len(items))]
+
+
+def token_windows(tokenizer: Any, text: str, size: int) -> Iterator[str]:
+    """`text` in pieces of at most `size` tokens, which overlap by an eighth."""
+    offsets = tokenizer(text, add_special_tokens=False, return_offsets_mapping=True, verbose=False)["offset_mapping"]
+    if len(offsets) <= size:
+        yield text
+        return
+    for start in range(0, len(offsets) - size // 8, size - size // 8):
+        yield text[offsets[start][0] : offsets[min(start + size, len(offsets)) - 1][1]]
+
+
+def labelled_source(one: Input) -> str:
+    return "\n".join(f"Passage {label}: {text}" for label, text in zip(one.passage_ids, one.passages, strict=True))

@@ -1,0 +1,60 @@
+"""Scores made elsewhere, read back from a file by id."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+
+from perturb.data.files import read_rows
+from perturb.errors import BadInput, unknown
+from perturb.records import Input, Verdict, digest
+from perturb.scoring import detector
+
+TRUTH_VALUES = {"true": 1.0, "false": 0.0}
+
+
+class Recorded(detector.Traits):
+    """Scores from a file, under the ids that `perturb export` wrote."""
+
+    batch_size = 4096
+
+    class Settings(detector.Settings):
+        file: str
+        column: str = "score"
+        id_column: str = "id"
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings, path = settings, Path(settings.file).expanduser()
+        self.model = f"{path.name}, column {settings.column}"
+        self.note = "recorded scores"
+        self.cells: dict[str, str] = {}
+        for row in read_rows(path, expected={settings.column.lower(), settings.id_column.lower()}):
+            if row.problem:
+                raise BadInput(f"{path.name}, {row.where}: {row.problem}.")
+            fields = {name.lower(): "" if value is None else str(value).strip() for name, value in row.fields.items()}
+            for name in (settings.id_column, settings.column):
+                if name.lower() not in fields and not self.cells:
+                    raise unknown(f"column in {path.name}:", name, row.fields)
+            name, cell = fields.get(settings.id_column.lower(), ""), fields.get(settings.column.lower(), "")
+            if self.cells.setdefault(name, cell) != cell:
+                raise BadInput(f"{path.name}, {row.where}: the id {name!r} has two different scores. Keep one.")
+        self.own_ids = {name for name, cell in self.cells.items() if cell}
+        self.revision = digest(sorted(self.cells.items()), length=16)
+
+    def score(self, inputs: Sequence[Input]) -> list[Verdict]:
+        return [self._score(one.id) for one in inputs]
+
+    def _score(self, name: str) -> Verdict:
+        cell = self.cells.get(name)
+        if not cell:
+            return Verdict(error=f"no score is recorded for the id {name}; `perturb export` lists the texts to score")
+        try:
+            # A spreadsheet may write 0,75. Nothing but a thousands separator could be meant by 1,250.
+            decimal_comma = cell.count(",") == 1 and (len(cell.partition(",")[2]) != 3 or cell.lstrip("-")[0] == "0")
+            score = TRUTH_VALUES[cell.lower()] if cell.lower() in TRUTH_VALUES else float(
+                cell.replace(",", ".") if decimal_comma else cell
+            )
+        except ValueError:
+            score = math.nan
+        if not math.isfinite(score):
+            return Verdict(error=f"the recorded score {cell!r} is not a number", raw=cell)
+        return Verdict(score=score, seconds=0.0)

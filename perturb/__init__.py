@@ -1,0 +1,50 @@
+"""Find out which errors a grounding checker will miss. Submodules are private; this is the API."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from perturb.audit.run import Run, load_run
+    from perturb.audit.stages import generate, run, score
+    from perturb.edits.kind import Kind
+    from perturb.errors import PerturbError
+    from perturb.records import Case, Edit, Input, Item, Verdict
+    from perturb.scoring.detector import Detector
+
+__version__ = "0.1.0"
+__all__ = [
+    "Case",
+    "Detector",
+    "Edit",
+    "Input",
+    "Item",
+    "Kind",
+    "PerturbError",
+    "Run",
+    "Verdict",
+    "generate",
+    "load_run",
+    "run",
+    "score",
+]
+
+# Names load on first use, so that `perturb --help` imports only Click.
+_HOMES = {
+    "audit.run": ("Run", "load_run"),
+    "audit.stages": ("generate", "run", "score"),
+    "edits.kind": ("Kind",),
+    "errors": ("PerturbError",),
+    "records": ("Case", "Edit", "Input", "Item", "Verdict"),
+    "scoring.detector": ("Detector",),
+}
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"perturb.{module}"), name)
+    raise AttributeError(f"module 'perturb' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

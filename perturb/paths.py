@@ -1,0 +1,26 @@
+"""Where perturb keeps what it can rebuild, and how it writes a file safely."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+import platformdirs
+
+PARTIAL_SUFFIX = ".partial"
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("PERTURB_CACHE") or platformdirs.user_cache_dir("perturb"))
+
+
+def write_atomically(path: Path, content: str | Iterable[str]) -> None:
+    """Replace `path` whole or not at all, whenever the process dies."""
+    partial = path.with_name(path.name + PARTIAL_SUFFIX)
+    try:
+        with partial.open("w", encoding="utf-8", newline="") as file:
+            file.writelines([content] if isinstance(content, str) else content)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""Cases to verdicts: the detector protocol, specs, scheduling and the cache."""

@@ -1,0 +1,82 @@
+"""Scores kept across runs, keyed on the input and on all that decides a detector's score."""
+
+import logging
+import sqlite3
+import time
+from collections.abc import Iterable, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from perturb.paths import cache_folder
+from perturb.records import Verdict
+from perturb.scoring.spec import DetectorInfo
+
+SCHEMA = """CREATE TABLE IF NOT EXISTS verdicts (
+    detector TEXT, input TEXT, label TEXT, verdict TEXT, PRIMARY KEY (detector, input))"""
+KEYS_PER_QUERY = 500
+
+log = logging.getLogger(__name__)
+
+
+def cache_path() -> Path:
+    return cache_folder() / "verdicts.sqlite3"
+
+
+class Cache:
+    """Any number of processes may share it. A failing cache costs time, never a run."""
+
+    def __init__(self, *, enabled: bool = True) -> None:
+        self.path, self.enabled = cache_path(), enabled
+
+    def get(self, detector: DetectorInfo, keys: Sequence[str]) -> dict[str, Verdict]:
+        found, fingerprint = {}, detector.fingerprint
+        for start in range(0, len(keys) if detector.version else 0, KEYS_PER_QUERY):
+            some = keys[start : start + KEYS_PER_QUERY]
+            query = f"SELECT input, verdict FROM verdicts WHERE detector = ? AND input IN ({','.join('?' * len(some))})"
+            for key, text in self._execute(query, [(fingerprint, *some)]):
+                try:
+                    found[key] = Verdict.model_validate_json(text)
+                except ValidationError:
+                    continue  # scored again, and then overwritten
+        return found
+
+    def put(self, detector: DetectorInfo, verdicts: Iterable[tuple[str, Verdict]]) -> None:
+        if detector.version:
+            label, fingerprint = " ".join(filter(None, [detector.type, detector.model])), detector.fingerprint
+            rows = [(fingerprint, key, label, v.model_dump_json()) for key, v in verdicts if v.error is None]
+            self._execute("INSERT OR REPLACE INTO verdicts VALUES (?, ?, ?, ?)", rows)
+
+    def counts(self) -> dict[str, int]:
+        return dict(self._execute("SELECT label, count(*) FROM verdicts GROUP BY label", [()]))
+
+    def clear(self) -> None:
+        self._execute("DELETE FROM verdicts", [()])
+        self._execute("VACUUM", [()])
+
+    def _execute(self, statement: str, rows: Sequence[Sequence[str]], *, retry: bool = True) -> list[Any]:
+        if not self.enabled or not rows:
+            return []
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            with closing(sqlite3.connect(self.path, timeout=30)) as database, database:
+                database.execute("PRAGMA synchronous = OFF")  # after a power cut it is at worst set aside
+                database.execute(SCHEMA)
+                return [found for row in rows for found in database.execute(statement, row)]
+        except (sqlite3.DatabaseError, OSError) as error:
+            if retry and type(error) is sqlite3.DatabaseError and self._set_aside():
+                return self._execute(statement, rows, retry=False)
+            log.warning("The cache at %s cannot be used (%s); going on without it.", self.path, error)
+            self.enabled = False
+            return []
+
+    def _set_aside(self) -> bool:
+        aside = self.path.with_suffix(f".corrupt-{int(time.time())}")
+        try:
+            self.path.rename(aside)
+        except OSError:
+            return False
+        log.warning("The cache was corrupt. It was set aside as %s, and a new one started.", aside)
+        return True

@@ -1,0 +1,48 @@
+"""What a detector is."""
+
+from collections.abc import Container, Sequence
+from typing import Any, Protocol, runtime_checkable
+
+from pydantic import BaseModel, ConfigDict
+
+from perturb.records import High, Input, Verdict
+
+
+@runtime_checkable
+class Detector(Protocol):
+    """A checker under audit. It may also set any attribute of `Traits`, and define `load()` and `close()`.
+
+    `load()` runs once, and only if something has to be scored. Raising `PerturbError` stops the detector;
+    any other exception fails only the input that caused it.
+    """
+
+    def score(self, inputs: Sequence[Input]) -> Sequence[Verdict]:
+        """One verdict for each input, in order."""
+
+
+class Traits:
+    """What a detector may say about itself, with the value assumed where it says nothing."""
+
+    high: High | None = None  # what a high score means; None leaves it to the spec's `high=`
+    model: str | None = None
+    revision: str | None = None  # of the model, or of whatever else decides the scores
+    version: str | None = None  # of the adapter; None keeps its scores out of the cache
+    note: str | None = None  # printed beside its name
+    batch_size: int = 1
+    concurrency: int = 1
+    calls_per_input: int = 1
+    host: str | None = None  # where it sends text
+    sees_passage_labels: bool = True
+    by_construction: tuple[str, ...] = ()  # kinds whose very definition is what it tests
+    own_ids: Container[str] = ()  # inputs that it knows by id, so that equal texts may differ in score
+    adaptations: Sequence[str] = ()  # what it changed to suit a server
+
+
+def trait(detector: object, name: str) -> Any:
+    return getattr(detector, name, getattr(Traits, name))
+
+
+class Settings(BaseModel):
+    """Base of a detector's `Settings` class: a spec's `key=value` pairs are checked against it."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, protected_namespaces=())

@@ -1,0 +1,1 @@
+"""Sentences, claims, citations, quantities and words. Only `pipeline` loads spaCy."""

@@ -1,0 +1,156 @@
+"""Numbers in a text, with their values, units, ranges and hedges. Citations and list markers are not numbers."""
+
+import re
+import unicodedata
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import pairwise
+from typing import Literal
+
+from perturb.text.citations import CITATION
+from perturb.text.sentences import sentences
+from perturb.text.units import CURRENCY_SIGNS, DIMENSION, SPELLINGS
+from perturb.text.words import FUNCTION_WORDS, stem
+
+Form = Literal["plain", "spelled", "year", "compound"]
+Bound = Literal["about", "above", "below"]
+
+_SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
+    seventeen eighteen nineteen"""
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+NUMBER_WORDS = {word: n for n, word in enumerate(_SMALL.split())} | {
+    word: 10 * n for n, word in enumerate(_TENS.split(), 2)
+}
+SCALES = {"dozen": 12, "hundred": 100, "thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}
+BOUNDS: dict[Bound, str] = {
+    "about": "about|around|approximately|approx\\.?|roughly|nearly|almost|estimated|close to|~",
+    "below": "up to|at most|(?:no|not) (?:more|longer) than|(?:less|fewer|lower) than|under|below|within|maximum of",
+    "above": "at least|(?:more|greater|higher|longer) than|over|above|minimum of|exceeds?|exceeding",
+}
+
+_NUMERAL = r"\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?|(?<![\w.])\.\d+"
+_SPELLED = rf"\b(?:(?:{'|'.join(_TENS.split())})[- ](?:{'|'.join(_SMALL.split()[1:10])})|{'|'.join(NUMBER_WORDS)})\b"
+_NUMBER = re.compile(rf"(?P<digits>{_NUMERAL})|{_SPELLED}", re.IGNORECASE)
+_SCALE = re.compile(rf" ({'|'.join(SCALES)})\b|(k|bn)\b", re.IGNORECASE)
+_UNIT = re.compile(
+    rf"(?:\*\*)?[ \xa0-]?(?:(?:more|additional|extra|full) )?"
+    rf"({'|'.join(map(re.escape, sorted(SPELLINGS, key=lambda s: (-len(s), s))))})(?![a-z])",
+    re.IGNORECASE,
+)
+_COUNTED = re.compile(r"(?:\*\*)? (?:([a-z]+) )??([a-z]{2,}s|people|children|men|women|staff)\b")
+_PER = re.compile(r"(?:\*\*)?(?: (?:per|an?|each|every) |\s?/\s?)(?=[a-z])([a-z]+)| (hour|dai|week|month|year|annual)ly\b")
+_BOUND = re.compile("(?:" + "|".join(f"(?P<{k}>(?<![a-z])(?:{v}))" for k, v in BOUNDS.items()) + r")[\s*$€£¥]*$", re.I)
+_RANGE_LINK = re.compile(r"\s*(?:[-–—]|-?to-?|through|or|(?P<and>and))\s*[$€£¥]?")
+_GLUED_BEFORE = re.compile(r"(?:[A-Za-z#_]|\d[/:.,⁄]|[A-Za-z][-/]|(?:^|[\s(])[-−])$")
+_GLUED_AFTER = re.compile(r"[A-Za-z_]|[/:.,⁄]\d|-[A-Z]|-\d+-\d| \d/\d| ?[¼-¾⅓⅔]| ?[ap]\.?m\b| ?[AP]\.?M\b| o['’]clock")
+
+
+@dataclass(frozen=True, slots=True)
+class Quantity:
+    """`start:end` is the numeral alone. A `compound` is part of a name, fraction, time, date or negative number."""
+
+    start: int
+    end: int
+    text: str
+    value: float
+    scale: float
+    form: Form
+    unit: str | None  # a unit of measure, or the stem of the plural noun counted
+    unit_span: tuple[int, int] | None
+    stop: int  # where the numeral, its scale and its unit end
+    per: str | None
+    bound: Bound | None
+    range: tuple[float, float] | None = None
+
+    @property
+    def dimension(self) -> str | None:
+        return DIMENSION.get(self.unit or "")
+
+    def same_unit(self, other: "Quantity") -> bool:
+        plain_degrees = "degree" in (self.unit, other.unit) and self.dimension == other.dimension
+        return self.scale == other.scale and (self.unit == other.unit or plain_degrees)
+
+
+@lru_cache(maxsize=2048)
+def quantities(text: str) -> tuple[Quantity, ...]:
+    found: list[Quantity] = []
+    for sentence in sentences(text):
+        cited = [match.span() for match in CITATION.finditer(sentence.text)]
+        own = [
+            _read(sentence.text, match, sentence.start)
+            for match in _NUMBER.finditer(sentence.text)
+            if not any(start <= match.start() < end for start, end in cited)
+        ]
+        found += _join_ranges(text, own)
+    return tuple(found)
+
+
+@lru_cache(maxsize=2048)
+def values(text: str) -> frozenset[float]:
+    """Every value that `text` could be said to contain: "$1,200.00" holds 1200, and "150" does not hold 15."""
+    found = set()
+    text = unicodedata.normalize("NFKC", re.sub("(?=[¼-¾⅐-⅞²³¹])", " ", text))
+    for match in _NUMBER.finditer(text):
+        found |= {_value(match), round(_value(match) * _scale(text, match.end())[0], 6)}
+    return frozenset(found | {SCALES[word] for word in re.findall("|".join(SCALES), text.lower())})
+
+
+def _value(match: re.Match[str]) -> float:
+    if match["digits"]:
+        return float(match[0].replace(",", ""))
+    return sum(NUMBER_WORDS.get(word, 0) for word in re.split("[- ]", match[0].lower()))
+
+
+def _scale(text: str, end: int) -> tuple[float, int]:
+    match = _SCALE.match(text, end)
+    if not match:
+        return 1, end
+    return SCALES.get(match[0].strip().lower(), 1e3 if match[0] in "kK" else 1e9), match.end()
+
+
+def _read(text: str, match: re.Match[str], offset: int) -> Quantity:
+    start, end = match.span()
+    scale, stop = _scale(text, end)
+    unit, unit_span = None, None
+    if text[start - 1 : start] in CURRENCY_SIGNS:
+        unit, unit_span = CURRENCY_SIGNS[text[start - 1]], (start - 1, start)
+    elif measure := _UNIT.match(text, stop):
+        unit, unit_span, stop = SPELLINGS.get(measure[1].lower()), measure.span(1), measure.end()
+    form: Form = "plain" if match["digits"] else "spelled"
+    before = text[max(0, start - 25) : start]
+    glued_before = _GLUED_BEFORE.search(before[-3:]) and not before.endswith("to-")
+    if match["digits"] and (glued_before or (stop == end and _GLUED_AFTER.match(text, end))):
+        form = "compound"
+    elif unit is None and re.fullmatch(r"1[5-9]\d\d|20\d\d", match[0]):
+        form = "year"
+    elif unit is None and (noun := _COUNTED.match(text, stop)) and not FUNCTION_WORDS & {noun[1], noun[2]}:
+        unit, stop = stem(noun[2]), noun.end()
+    per, bound = _PER.match(text, stop), _BOUND.search(before)
+    return Quantity(
+        start=offset + start,
+        end=offset + end,
+        text=match[0],
+        value=_value(match),
+        scale=scale,
+        form=form,
+        unit=unit,
+        unit_span=(offset + unit_span[0], offset + unit_span[1]) if unit_span else None,
+        stop=offset + stop,
+        per=per[1] or {"dai": "day", "annual": "year"}.get(per[2], per[2]) if per else None,
+        bound=next((name for name in BOUNDS if bound and bound[name]), None),
+    )
+
+
+def _join_ranges(text: str, found: list[Quantity]) -> list[Quantity]:
+    """In "10 to 20 minutes" both ends get the range, the unit and the hedge."""
+    for n, (low, high) in enumerate(pairwise(list(found))):
+        link = _RANGE_LINK.fullmatch(text, low.stop, high.start)
+        if not link or (link["and"] and "between" not in text[max(0, low.start - 25) : low.start].lower()):
+            continue
+        if low.unit and high.unit and not replace(low, scale=high.scale).same_unit(high):
+            continue
+        span, unit = (low.value, high.value), high.unit or low.unit
+        found[n] = replace(found[n], range=span, unit=unit, per=high.per, scale=high.scale)
+        form = "plain" if high.form == "compound" and low.form == "plain" and high.dimension else high.form
+        found[n + 1] = replace(high, range=span, unit=unit, bound=low.bound, form=form)
+    return found
