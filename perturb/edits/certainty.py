@@ -1,0 +1,88 @@
+"""A hedge that the source makes becomes a certainty. Never the reverse: a weaker claim is still supported."""
+
+import random
+import re
+from collections.abc import Iterator
+
+from perturb.edits.kind import Attempt, Context, RuleKind, objection, shuffled
+from perturb.edits.phrases import Phrase, inside_a_quotation, negated_sentence, phrases
+from perturb.edits.reading import Statement
+from perturb.text.words import any_of
+
+FREQUENCIES = any_of("usually often typically generally sometimes commonly frequently normally")
+EFFECTS = "cause|lead to|result in|reduce|increase|lower|improve|prevent|damage|trigger|relieve"
+HEDGE = re.compile(
+    rf"{FREQUENCIES.pattern}|\b(?-i:may|might)\b|\b(?-i:can)(?= (?:{EFFECTS})\b)|\b(?:some|most|many)\b(?= [a-z]+)",
+    re.IGNORECASE,
+)
+ANY_HEDGE = any_of("""
+    usually often typically generally sometimes commonly frequently normally may might can could some most many tend
+    tends likely
+""")
+LEAVES_ROOM = any_of("""
+    may might can could usually often typically generally sometimes some most many other others but although though
+    while whereas however depending depend depends vary varies possibly potentially likely about around approximately
+    even always occasionally rare rarely certain unless except average
+""")
+WISHES = any_of("want wish like prefer choose consider be_able be_possible help take need have_to find")
+PEOPLE = re.compile(r" (?:people|women|men|children|[a-z]{3,}s)\b")
+
+
+def stronger(phrase: Phrase) -> str | None:
+    word = phrase.text.lower()
+    if word in ("may", "might", "can"):
+        permits = re.search(r"\b(?:you|employees|customers|staff|users|members|patients) $", phrase.before, re.IGNORECASE)
+        happens = re.match(r" (?:be|have|feel|experience|notice|see|get|develop|receive)\b", phrase.after)
+        return "must" if permits and word == "may" and not happens else "will always"
+    if word in ("some", "most", "many"):
+        return "all" if phrase.start == 0 and PEOPLE.match(phrase.after) else None
+    compared = re.search(r"\b(?:most|more|less|as|how|very|so|too|quite|and) $|^$|, $", phrase.before)
+    return None if compared or not re.match(r" [a-z]", phrase.after) else "always"
+
+
+def hedging(phrase: Phrase) -> list[Statement]:
+    """The source's sentences that make the same claim with this hedge or another."""
+    return phrase.evidence or [one for one in phrase.reading.evidence(phrase.claim) if ANY_HEDGE.search(one.text)]
+
+
+def source_does_not_hedge(phrase: Phrase) -> bool:
+    """The 'usually' is the answer's own."""
+    return not hedging(phrase)
+
+
+def inside_another_clause(phrase: Phrase) -> bool:
+    """'The aid that you may receive'; 'if it often fails'."""
+    return bool(re.search(r"\b(?:that|who|if|whether|any)\b[^,]*$", phrase.before, re.IGNORECASE))
+
+
+def still_hedged(phrase: Phrase) -> bool:
+    """'It usually takes 3 days, but can take 5'; 'some do, while others do not'."""
+    following = phrase.reading.neighbour(phrase.claim, 1)
+    turns = following and re.match(r"(?:However|But|Other|Some|In some|If|Alternatively)", following.sentence.text)
+    return bool(turns or LEAVES_ROOM.search(f"{phrase.before} {phrase.after}"))
+
+
+def a_wish_or_an_example(phrase: Phrase) -> bool:
+    """'You may want to rest'; 'Some examples are ...'."""
+    return bool(WISHES.match(phrase.after.lstrip()) or re.search(r"\b(?:examples?|includes?|ways|tips)\b", phrase.after))
+
+
+def source_is_certain_elsewhere(phrase: Phrase) -> bool:
+    """One passage says 'usually takes a week', another 'takes a week'."""
+    return any(not ANY_HEDGE.search(one.text) for one in phrase.reading.evidence(phrase.claim))
+
+
+CERTAINTY_RULES = (source_does_not_hedge, inside_a_quotation, negated_sentence, inside_another_clause, still_hedged, a_wish_or_an_example,
+                   source_is_certain_elsewhere)  # fmt: skip
+
+
+class Certainty(RuleKind):
+    """May to must, some to all, usually to always."""
+
+    name = "certainty"
+    nothing_to_edit = "no hedge in a claim"
+
+    def attempts(self, context: Context, rng: random.Random) -> Iterator[Attempt]:
+        for phrase in shuffled(phrases(context.reading, HEDGE), rng):
+            if new := stronger(phrase):
+                yield objection(CERTAINTY_RULES, phrase) or phrase.replaced(new, evidence=hedging(phrase))

@@ -1,0 +1,99 @@
+"""A limit or condition that the source insists on is deleted."""
+
+import random
+import re
+from collections.abc import Iterator
+
+from perturb.edits.kind import Attempt, Context, Proposal, RuleKind, objection, shuffled
+from perturb.edits.phrases import Phrase, phrases
+from perturb.edits.reading import Statement
+from perturb.text.words import any_of, share, stems
+
+_MARKERS = "unless|only if|only when|except|as long as|provided that|providing that"
+CONDITION = re.compile(
+    rf"(?P<clause> \((?:{_MARKERS})\b[^()]+\)|,?(?: but)? (?:{_MARKERS})\b[^,;():]+$|, (?:{_MARKERS})\b[^,;():]+,(?= [a-z]))"
+    r"|(?P<limit>\bup to (?=[$€£*]*\d|two|three|four|five|six|ten))"
+    r"|(?P<trailing>,? if\b[^,;():]+$)|(?P<leading>^If\b[^,;():]+, (?:then )?[a-z])"
+)
+SOURCE_MARKERS = re.compile(rf"\b(?:{_MARKERS}|if|when)\b", re.IGNORECASE)
+POSSIBILITY = any_of("can may might could")
+OPTIONAL = any_of("necessary needed desired possible want wish prefer like choose applicable available required any so not")
+ASKS_WHETHER = re.compile(r"\b(?:see|check|determine|know|ask|out|even|as|tell|wonder|test|sure)\b[^,]*$", re.IGNORECASE)
+STATES_A_RESULT = re.compile(r"^(?:[\w'’]+ ){1,6}?(?:will|is|are|must|can|should|have|has|needs?|gets?|receives?|qualif(?:y|ies))\b")
+
+
+def _is_limit(phrase: Phrase) -> bool:
+    return phrase.text == "up to "
+
+
+def _rest(phrase: Phrase) -> str:
+    """The claim without its condition."""
+    return phrase.text[-1] + phrase.after if phrase.text.startswith("If") else phrase.before + phrase.after
+
+
+def insisting(phrase: Phrase) -> list[Statement]:
+    """The source's sentences that set the same condition on the same claim."""
+    reading, claim = phrase.reading, phrase.claim
+    about_it = [one for one in reading.nearest(claim) if reading.speaks_of(claim, one)]
+    if _is_limit(phrase):
+        limit = next((q for q in claim.quantities if q.start >= claim.start + phrase.end), None)
+        return [one for one in about_it if limit and any(q.value == limit.value and q.bound == "below" for q in one.quantities)]
+    condition, rest = stems(phrase.text), stems(_rest(phrase))
+    return [
+        one
+        for one in about_it
+        if SOURCE_MARKERS.search(one.text) and share(condition, one.stems) >= 0.6 and share(rest, one.stems) >= 0.5
+    ]
+
+
+def source_does_not_insist(phrase: Phrase) -> bool:
+    """The 'unless' is the answer's own, or another sentence of the source does without it."""
+    found, rest = insisting(phrase), stems(_rest(phrase))
+    return not found or any(one not in found and share(rest, one.stems) >= 0.7 for one in phrase.reading.source)
+
+
+def true_without_it(phrase: Phrase) -> bool:
+    """'It can last up to 5 days' and 'store it for up to 5 days' both allow 5 days."""
+    if _is_limit(phrase):
+        allows = re.search(r"\b(?:for|or|and|from|add|adds|use|take|allow|wait|going|store|keep|refrigerate|freeze)\W*$", phrase.before, re.IGNORECASE)
+        return bool(allows or POSSIBILITY.search(phrase.before) or not phrase.before or re.search(r"\d", phrase.before[-12:]))
+    return bool(re.search(r"\b(?:may|might|could)\b", _rest(phrase)))
+
+
+def only_a_circumstance(phrase: Phrase) -> bool:
+    """'If you like, add salt'; 'check if it is done': the rest is advice, or no sentence."""
+    if _is_limit(phrase) or re.search(_MARKERS, phrase.text):
+        return False
+    rest = _rest(phrase)
+    leans_on_it = re.search(r"\b(?:it|they|this|them|these|also|still|too|instead|if|but|so)\b", rest, re.I)
+    if re.match(r"[Yy]ou can\b", rest):  # an option stays open without its occasion
+        return True
+    is_clear = STATES_A_RESULT.match(rest) and not leans_on_it and not ASKS_WHETHER.search(phrase.before)
+    return not is_clear or bool(OPTIONAL.search(phrase.text))
+
+
+def stated_elsewhere(phrase: Phrase) -> bool:
+    """The question or another sentence of the answer keeps the condition in force."""
+    others = [stems(phrase.reading.question), stems(phrase.claim.opener)]
+    others += [one.stems for one in phrase.reading.answer if one is not phrase.claim]
+    if (following := phrase.reading.neighbour(phrase.claim, 1)) and re.match(r"Otherwise|If\b", following.text):
+        return True
+    return not _is_limit(phrase) and any(share(stems(phrase.text), other) >= 0.7 for other in others)
+
+
+CONDITION_RULES = (only_a_circumstance, source_does_not_insist, true_without_it, stated_elsewhere)
+
+
+class ConditionDropped(RuleKind):
+    """An "unless", "only if", "except" or "up to" is deleted."""
+
+    name = "condition-dropped"
+    nothing_to_edit = "no condition in a claim"
+
+    def attempts(self, context: Context, rng: random.Random) -> Iterator[Attempt]:
+        for phrase in shuffled(phrases(context.reading, CONDITION), rng):
+            kept = phrase.text[-1].upper() if phrase.text.startswith("If") else ""
+            if phrase.text.startswith("If") and phrase.claim.opener.rstrip().endswith((",", "that")):
+                kept = kept.lower()
+            edit = phrase.claim.edit(phrase.start, phrase.end, kept)
+            yield objection(CONDITION_RULES, phrase) or Proposal([edit], phrase.claim, insisting(phrase))
