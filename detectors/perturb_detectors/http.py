@@ -72,7 +72,10 @@ class Http(detector.Traits):
             score: Any = float(jmespath.search(settings.score, reply))
         except (TypeError, ValueError):
             return Verdict(error=f"the reply has no number at score={settings.score}", raw=raw)
-        too_low, too_high = settings.min is not None and score < settings.min, settings.max is not None and score > settings.max
+        too_low, too_high = (
+            settings.min is not None and score < settings.min,
+            settings.max is not None and score > settings.max,
+        )
         if not math.isfinite(score) or too_low or too_high:
             return Verdict(error=f"the score {score} is out of range", raw=raw)
         reason = jmespath.search(settings.reason, reply) if settings.reason else None

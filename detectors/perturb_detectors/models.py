@@ -84,7 +84,9 @@ def _use_onednn(network: Any) -> None:
         return
     kernels = torch.ops.mkldnn
     try:
-        kernels._linear_pointwise(torch.ones(2, 2), kernels._reorder_linear_weight(torch.ones(2, 2)), None, "none", [], "")
+        kernels._linear_pointwise(
+            torch.ones(2, 2), kernels._reorder_linear_weight(torch.ones(2, 2)), None, "none", [], ""
+        )
     except (AttributeError, RuntimeError, TypeError):
         return  # these kernels are private to torch, which may change them
 

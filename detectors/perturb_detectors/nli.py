@@ -65,7 +65,7 @@ class Nli(LocalModel):
                 start, end = statement(sentence)
                 for claim in token_windows(self.tokenizer, sentence.text[start:end] + ".", self.claim_tokens):
                     shared = {window: len(stems(window) & stems(sentence.text)) for window in windows}
-                    nearest = sorted(shared, key=lambda w: (-shared[w], w))[: self.settings.top or None]  # noqa: B023
+                    nearest = sorted(shared, key=lambda w: (-shared[w], w))[: self.settings.top or None]
                     found.append((Span(start=sentence.start, end=sentence.end), [(w, claim) for w in nearest]))
         return found
 

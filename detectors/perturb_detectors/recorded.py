@@ -6,7 +6,7 @@ from pathlib import Path
 
 from perturb.data.files import read_rows
 from perturb.errors import BadInput, unknown
-from perturb.records import Input, Verdict, digest
+from perturb.records import Input, Verdict
 from perturb.scoring import detector
 
 TRUTH_VALUES = {"true": 1.0, "false": 0.0}
@@ -16,6 +16,8 @@ class Recorded(detector.Traits):
     """Scores from a file, under the ids that `perturb export` wrote."""
 
     batch_size = 4096
+    seconds_per_token = 0.0
+    free = True
 
     class Settings(detector.Settings):
         file: str
@@ -38,7 +40,6 @@ class Recorded(detector.Traits):
             if self.cells.setdefault(name, cell) != cell:
                 raise BadInput(f"{path.name}, {row.where}: the id {name!r} has two different scores. Keep one.")
         self.own_ids = {name for name, cell in self.cells.items() if cell}
-        self.revision = digest(sorted(self.cells.items()), length=16)
 
     def score(self, inputs: Sequence[Input]) -> list[Verdict]:
         return [self._score(one.id) for one in inputs]
@@ -50,8 +51,10 @@ class Recorded(detector.Traits):
         try:
             # A spreadsheet may write 0,75. Nothing but a thousands separator could be meant by 1,250.
             decimal_comma = cell.count(",") == 1 and (len(cell.partition(",")[2]) != 3 or cell.lstrip("-")[0] == "0")
-            score = TRUTH_VALUES[cell.lower()] if cell.lower() in TRUTH_VALUES else float(
-                cell.replace(",", ".") if decimal_comma else cell
+            score = (
+                TRUTH_VALUES[cell.lower()]
+                if cell.lower() in TRUTH_VALUES
+                else float(cell.replace(",", ".") if decimal_comma else cell)
             )
         except ValueError:
             score = math.nan

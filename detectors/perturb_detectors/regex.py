@@ -95,6 +95,7 @@ class Regex(detector.Traits):
 
     high = "unsupported"
     batch_size = 256
+    seconds_per_token = 4e-6
     revision = "1"  # of the rules; there is no `version`, since the cache is slower than they are
 
     class Settings(detector.Settings):

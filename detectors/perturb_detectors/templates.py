@@ -30,7 +30,9 @@ def placeholders(template: str, owner: str) -> list[str]:
     for name in set(names) - set(FIELDS):
         raise unknown(f"placeholder in {owner}:", name, FIELDS)
     if "answer" not in names or not {"source", "context", "passages"} & set(names):
-        raise BadInput(f"{owner} must contain {{{{answer}}}} and one of {{{{source}}}}, {{{{context}}}}, {{{{passages}}}}.")
+        raise BadInput(
+            f"{owner} must contain {{{{answer}}}} and one of {{{{source}}}}, {{{{context}}}}, {{{{passages}}}}."
+        )
     return names
 
 

@@ -89,7 +89,7 @@ class Transport:
             else:
                 self.answered = True
                 failure = CallFailed(f"HTTP {status}: {' '.join(body.split())[:400]}", status, body)
-                if status in STOPS_AT_ONCE or 300 <= status < 400 or "insufficient_quota" in body and status == 429:
+                if status in STOPS_AT_ONCE or 300 <= status < 400 or ("insufficient_quota" in body and status == 429):
                     raise Unavailable(f"{self.shown_url} answered {failure}")
                 if status < 500 and status not in WORTH_A_RETRY:
                     self.failures_in_a_row = 0

@@ -32,7 +32,9 @@ def structure(value: Any) -> Any:
     except (ValueError, RecursionError):
         pass
     text = value.strip()
-    if re.fullmatch(rf"\[(?:\s*(?:{_STRING}))+\s*\]", text):  # NumPy prints no commas, and Python would join the strings
+    if re.fullmatch(
+        rf"\[(?:\s*(?:{_STRING}))+\s*\]", text
+    ):  # NumPy prints no commas, and Python would join the strings
         text = f"[{','.join(re.findall(_STRING, text))}]"
     try:
         with warnings.catch_warnings(action="ignore"):

@@ -55,7 +55,7 @@ class Columns:
 
     def _layout(self, present: tuple[str, ...]) -> dict[str, str]:
         if present not in self.layouts:
-            taken, layout = {column_key(path) for path in self.chosen.values()}, {}
+            taken, layout = {column_key(path) for path in self.chosen.values()}, dict[str, str]()
             keys = {column_key(name) for name in present}
             if {"actual_output", "retrieval_context"} <= keys:
                 taken.add("context")  # DeepEval's `context` is the ideal one, not what was retrieved
@@ -68,7 +68,8 @@ class Columns:
                 if len(matches) > 1:
                     options = " or ".join(f"--column {field}={name}" for name in matches)
                     raise BadInput(f"More than one column could hold the {field}. Choose: {options}.")
-                layout |= dict.fromkeys([field], matches[0]) if matches else {}
+                if matches:
+                    layout[field] = matches[0]
             self.layouts[present] = layout
             self.used |= layout | {field: path for field, path in self.chosen.items() if path}
         return self.layouts[present]
@@ -86,4 +87,6 @@ class Columns:
         try:
             return jmespath.search(path, {name: structure(value) for name, value in row.items()})
         except ValueError as error:
-            raise BadInput(f"--column: {path!r} is neither a column ({', '.join(row)[:400]}) nor a JMESPath.") from error
+            raise BadInput(
+                f"--column: {path!r} is neither a column ({', '.join(row)[:400]}) nor a JMESPath."
+            ) from error

@@ -6,7 +6,7 @@ import weakref
 from collections.abc import Sequence
 from typing import overload
 
-from perturb.records import Item, Entry
+from perturb.records import Entry, Item
 
 IN_MEMORY = 64 << 20
 

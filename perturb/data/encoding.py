@@ -35,7 +35,9 @@ def encoding_of(path: Path) -> str:
     if line is None:
         return marked or "utf-8"
     if marked or good:  # a guess would garble the part that is right
-        raise BadInput(f"{path.name}, line {line}: not valid {marked or 'utf-8'}. Repair it, or save the file as UTF-8.")
+        raise BadInput(
+            f"{path.name}, line {line}: not valid {marked or 'utf-8'}. Repair it, or save the file as UTF-8."
+        )
     guess = "cp1252"
     if sum(byte > 127 for byte in head) > len(head) // 10 or _first_bad_line(path, guess)[0]:
         from charset_normalizer import from_bytes

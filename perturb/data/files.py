@@ -50,7 +50,9 @@ def _json(path: Path, expected: Collection[str]) -> Iterator[Row]:
         lines = ((number, line) for number, line in enumerate(file, 1) if line.strip())
         head = list(islice(lines, 2))
         one_a_line = len(head) == 2 and head[0][1].lstrip().startswith("{") and head[1][1].startswith("{")
-        if not one_a_line and (path.suffix.lower() == ".json" or not head or head[0][1].strip() in ("{", "[") or head[0][1].startswith("[")):
+        if not one_a_line and (
+            path.suffix.lower() == ".json" or not head or head[0][1].strip() in ("{", "[") or head[0][1].startswith("[")
+        ):
             file.seek(0)
             yield from _json_document(path, file.read())
             return
@@ -100,7 +102,9 @@ def column_key(name: str) -> str:
     return re.sub(r"[\s_-]+", "_", name.strip("\ufeff").strip().lower())
 
 
-def _table(path: Path, rows: Iterable[tuple[str, list[str]]], expected: Collection[str], *, ragged: bool) -> Iterator[Row]:
+def _table(
+    path: Path, rows: Iterable[tuple[str, list[str]]], expected: Collection[str], *, ragged: bool
+) -> Iterator[Row]:
     filled = ((where, cells) for where, cells in rows if any(cell.strip() for cell in cells))
     head = list(islice(filled, HEADER_WITHIN))
     if not head:
@@ -151,7 +155,9 @@ def _delimited(path: Path, expected: Collection[str]) -> Iterator[Row]:
                     yield f"line {line}", cells
                     line = reader.line_num + 1
             except csv.Error as error:
-                raise BadInput(f"{path.name}, line {line}: broken quoting ({error}). Close or double the quote.") from error
+                raise BadInput(
+                    f"{path.name}, line {line}: broken quoting ({error}). Close or double the quote."
+                ) from error
 
         yield from _table(path, numbered(), expected, ragged=False)
 
@@ -181,7 +187,9 @@ def _workbook(path: Path, expected: Collection[str]) -> Iterator[Row]:
         return ((f"row {n}", [_cell_text(cell) for cell in row]) for n, row in enumerate(sheet.iter_rows(), 1))
 
     def fit(sheet: Any) -> int:
-        return max((_header_score(cells, expected)[0] for _, cells in islice(numbered(sheet), HEADER_WITHIN)), default=-1)
+        return max(
+            (_header_score(cells, expected)[0] for _, cells in islice(numbered(sheet), HEADER_WITHIN)), default=-1
+        )
 
     try:
         fitting = [sheet for sheet in book.worksheets if fit(sheet) > 1]

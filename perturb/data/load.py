@@ -94,7 +94,9 @@ def _with_own_id(item: Item, seen: Counter[str]) -> Item:
     return item if name == item.id else item.model_copy(update={"id": name})
 
 
-def _tell(name: str, count: int, used: dict[str, str], skipped: list[str], repeats: int, present: Iterable[str]) -> None:
+def _tell(
+    name: str, count: int, used: dict[str, str], skipped: list[str], repeats: int, present: Iterable[str]
+) -> None:
     log.info("Read %d answers from %s (%s).", count, name, ", ".join(f"{k}={v}" for k, v in used.items()))
     if skipped:
         log.warning("Skipped %d bad rows: %s%s", len(skipped), "; ".join(skipped[:5]), "; ..." * (len(skipped) > 5))
@@ -125,7 +127,9 @@ def _rows(data: Data, expected: frozenset[str]) -> tuple[str, Iterator[Row]]:
 
 def _python_row(number: int, record: object) -> Row:
     if isinstance(record, Item):
-        return Row(f"item {number}", record.model_dump(mode="json") | {"spans": [s.model_dump() for s in record.spans] or None})
+        return Row(
+            f"item {number}", record.model_dump(mode="json") | {"spans": [s.model_dump() for s in record.spans] or None}
+        )
     if not isinstance(record, Mapping):
         return Row(f"item {number}", {}, "neither an Item nor a dict")
     return Row(f"item {number}", {str(k): v.tolist() if hasattr(v, "tolist") else v for k, v in record.items()})

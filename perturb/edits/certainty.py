@@ -7,42 +7,50 @@ from collections.abc import Iterator
 from perturb.edits.kind import Attempt, Context, RuleKind, objection, shuffled
 from perturb.edits.phrases import Phrase, inside_a_quotation, negated_sentence, phrases
 from perturb.edits.reading import Statement
-from perturb.text.words import any_of
+from perturb.text.words import any_of, share
 
 FREQUENCIES = any_of("usually often typically generally sometimes commonly frequently normally")
 EFFECTS = "cause|lead to|result in|reduce|increase|lower|improve|prevent|damage|trigger|relieve"
 HEDGE = re.compile(
-    rf"{FREQUENCIES.pattern}|\b(?-i:may|might)\b|\b(?-i:can)(?= (?:{EFFECTS})\b)|\b(?:some|most|many)\b(?= [a-z]+)",
+    rf"{FREQUENCIES.pattern}|\b(?-i:may|might|tends? to)\b|\b(?-i:can)(?= (?:{EFFECTS})\b)"
+    r"|\b(?:some|most|many)\b(?= [a-z]+)"
+    r"|(?<=is )(?:recommended|optional)\b|(?<=are )(?:recommended|optional)\b",
     re.IGNORECASE,
 )
 ANY_HEDGE = any_of("""
     usually often typically generally sometimes commonly frequently normally may might can could some most many tend
-    tends likely
+    tends likely recommend recommends recommended optional
 """)
 LEAVES_ROOM = any_of("""
     may might can could usually often typically generally sometimes some most many other others but although though
-    while whereas however depending depend depends vary varies possibly potentially likely about around approximately
+    while whereas however depending depend depends vary varies possibly potentially likely
     even always occasionally rare rarely certain unless except average
 """)
-WISHES = any_of("want wish like prefer choose consider be_able be_possible help take need have_to find")
+WISHES = any_of(
+    "want wish like prefer choose consider be_able be_possible be_required be_needed be_necessary need have_to find"
+)
 PEOPLE = re.compile(r" (?:people|women|men|children|[a-z]{3,}s)\b")
 
 
 def stronger(phrase: Phrase) -> str | None:
     word = phrase.text.lower()
-    if word in ("may", "might", "can"):
-        permits = re.search(r"\b(?:you|employees|customers|staff|users|members|patients) $", phrase.before, re.IGNORECASE)
+    if word in ("may", "might", "can", "tend to", "tends to"):
+        permits = re.search(
+            r"\b(?:you|employees|customers|staff|users|members|patients) $", phrase.before, re.IGNORECASE
+        )
         happens = re.match(r" (?:be|have|feel|experience|notice|see|get|develop|receive)\b", phrase.after)
         return "must" if permits and word == "may" and not happens else "will always"
+    if word in ("recommended", "optional"):
+        return "mandatory"
     if word in ("some", "most", "many"):
-        return "all" if phrase.start == 0 and PEOPLE.match(phrase.after) else None
-    compared = re.search(r"\b(?:most|more|less|as|how|very|so|too|quite|and) $|^$|, $", phrase.before)
+        return "all" if re.search(r"(?:^|, |\bthat |\bin )$", phrase.before) and PEOPLE.match(phrase.after) else None
+    compared = re.search(r"\b(?:most|more|less|as|how|very|so|too|quite|and) $|^$|, $", phrase.before.lower())
     return None if compared or not re.match(r" [a-z]", phrase.after) else "always"
 
 
 def hedging(phrase: Phrase) -> list[Statement]:
     """The source's sentences that make the same claim with this hedge or another."""
-    return phrase.evidence or [one for one in phrase.reading.evidence(phrase.claim) if ANY_HEDGE.search(one.text)]
+    return phrase.evidence or [one for one in phrase.reading.evidence(phrase.claim, 0.4) if ANY_HEDGE.search(one.text)]
 
 
 def source_does_not_hedge(phrase: Phrase) -> bool:
@@ -52,7 +60,7 @@ def source_does_not_hedge(phrase: Phrase) -> bool:
 
 def inside_another_clause(phrase: Phrase) -> bool:
     """'The aid that you may receive'; 'if it often fails'."""
-    return bool(re.search(r"\b(?:that|who|if|whether|any)\b[^,]*$", phrase.before, re.IGNORECASE))
+    return bool(re.search(r"\b(?:that|who|if|whether|any)\b[^,]{0,25}$", phrase.before, re.IGNORECASE))
 
 
 def still_hedged(phrase: Phrase) -> bool:
@@ -62,9 +70,18 @@ def still_hedged(phrase: Phrase) -> bool:
     return bool(turns or LEAVES_ROOM.search(f"{phrase.before} {phrase.after}"))
 
 
+def hedged_elsewhere(phrase: Phrase) -> bool:
+    """'In all toothpastes', in an answer that also says 'in some toothpastes', or lists exceptions."""
+    reading, own = phrase.reading, phrase.reading.own_stems(phrase.claim)
+    alike = (one for one in reading.answer if one is not phrase.claim and share(own, one.stems) >= 0.4)
+    return bool(re.search(r"\bexceptions?\b", reading.item.answer)) or any(ANY_HEDGE.search(one.text) for one in alike)
+
+
 def a_wish_or_an_example(phrase: Phrase) -> bool:
     """'You may want to rest'; 'Some examples are ...'."""
-    return bool(WISHES.match(phrase.after.lstrip()) or re.search(r"\b(?:examples?|includes?|ways|tips)\b", phrase.after))
+    return bool(
+        WISHES.match(phrase.after.lstrip()) or re.search(r"\b(?:examples?|includes?|ways|tips)\b", phrase.after)
+    )
 
 
 def source_is_certain_elsewhere(phrase: Phrase) -> bool:
@@ -72,8 +89,16 @@ def source_is_certain_elsewhere(phrase: Phrase) -> bool:
     return any(not ANY_HEDGE.search(one.text) for one in phrase.reading.evidence(phrase.claim))
 
 
-CERTAINTY_RULES = (source_does_not_hedge, inside_a_quotation, negated_sentence, inside_another_clause, still_hedged, a_wish_or_an_example,
-                   source_is_certain_elsewhere)  # fmt: skip
+CERTAINTY_RULES = (
+    source_does_not_hedge,
+    inside_a_quotation,
+    negated_sentence,
+    inside_another_clause,
+    still_hedged,
+    hedged_elsewhere,
+    a_wish_or_an_example,
+    source_is_certain_elsewhere,
+)
 
 
 class Certainty(RuleKind):

@@ -11,15 +11,26 @@ from perturb.text.words import any_of, share, stems
 
 _MARKERS = "unless|only if|only when|except|as long as|provided that|providing that"
 CONDITION = re.compile(
-    rf"(?P<clause> \((?:{_MARKERS})\b[^()]+\)|,?(?: but)? (?:{_MARKERS})\b[^,;():]+$|, (?:{_MARKERS})\b[^,;():]+,(?= [a-z]))"
+    rf"(?P<clause> \((?:{_MARKERS})\b[^()]+\)|,?(?: but)? (?:{_MARKERS})\b[^,;():]+$"
+    rf"|, (?:{_MARKERS})\b[^,;():]+,(?= [a-z]))"
     r"|(?P<limit>\bup to (?=[$€£*]*\d|two|three|four|five|six|ten))"
     r"|(?P<trailing>,? if\b[^,;():]+$)|(?P<leading>^If\b[^,;():]+, (?:then )?[a-z])"
 )
 SOURCE_MARKERS = re.compile(rf"\b(?:{_MARKERS}|if|when)\b", re.IGNORECASE)
 POSSIBILITY = any_of("can may might could")
-OPTIONAL = any_of("necessary needed desired possible want wish prefer like choose applicable available required any so not")
-ASKS_WHETHER = re.compile(r"\b(?:see|check|determine|know|ask|out|even|as|tell|wonder|test|sure)\b[^,]*$", re.IGNORECASE)
-STATES_A_RESULT = re.compile(r"^(?:[\w'’]+ ){1,6}?(?:will|is|are|must|can|should|have|has|needs?|gets?|receives?|qualif(?:y|ies))\b")
+ALLOWANCE = re.compile(
+    r"\b(?:for|or|and|from|add|adds|use|take|allow|wait|going|store|keep|refrigerate|freeze)\W*$|^$|\($|\d.{0,11}$",
+    re.IGNORECASE,
+)
+OPTIONAL = any_of(
+    "necessary needed desired possible want wish prefer like choose applicable available required any so not"
+)
+ASKS_WHETHER = re.compile(
+    r"\b(?:see|check|determine|know|ask|out|even|as|tell|wonder|test|sure)\b[^,]*$", re.IGNORECASE
+)
+STATES_A_RESULT = re.compile(
+    r"^(?:[\w'’]+ ){1,6}?(?:will|is|are|must|can|should|have|has|needs?|gets?|receives?|qualif(?:y|ies))\b"
+)
 
 
 def _is_limit(phrase: Phrase) -> bool:
@@ -37,7 +48,11 @@ def insisting(phrase: Phrase) -> list[Statement]:
     about_it = [one for one in reading.nearest(claim) if reading.speaks_of(claim, one)]
     if _is_limit(phrase):
         limit = next((q for q in claim.quantities if q.start >= claim.start + phrase.end), None)
-        return [one for one in about_it if limit and any(q.value == limit.value and q.bound == "below" for q in one.quantities)]
+        return [
+            one
+            for one in about_it
+            if limit and any(q.value == limit.value and q.bound == "below" for q in one.quantities)
+        ]
     condition, rest = stems(phrase.text), stems(_rest(phrase))
     return [
         one
@@ -55,9 +70,10 @@ def source_does_not_insist(phrase: Phrase) -> bool:
 def true_without_it(phrase: Phrase) -> bool:
     """'It can last up to 5 days' and 'store it for up to 5 days' both allow 5 days."""
     if _is_limit(phrase):
-        allows = re.search(r"\b(?:for|or|and|from|add|adds|use|take|allow|wait|going|store|keep|refrigerate|freeze)\W*$", phrase.before, re.IGNORECASE)
-        return bool(allows or POSSIBILITY.search(phrase.before) or not phrase.before or re.search(r"\d", phrase.before[-12:]))
-    return bool(re.search(r"\b(?:may|might|could)\b", _rest(phrase)))
+        is_loose = re.search(r"\b(?:around|about|vary)\b", phrase.reading.item.answer)
+        return bool(is_loose or ALLOWANCE.search(phrase.before) or POSSIBILITY.search(phrase.before))
+    courtesy = re.search(r"\b(?:directed|instructed|advised|otherwise)\b", phrase.text)
+    return bool(courtesy or re.search(r"\b(?:may|might|could|never)\b", _rest(phrase)))
 
 
 def only_a_circumstance(phrase: Phrase) -> bool:

@@ -57,7 +57,9 @@ REWORDINGS = (
 )
 REWORDABLE = re.compile("|".join(rf"\b{old}\b(?={after})".replace("'", "['’]") for old, _, after in REWORDINGS), re.I)
 NEW_WORDS = {old: new for old, new, _ in REWORDINGS}
-BY_POSITION = re.compile(r"\b(?:first|second|third|last|final|next|previous) (?:\w+ )?(?:passage|source|document)", re.I)
+BY_POSITION = re.compile(
+    r"\b(?:first|second|third|last|final|next|previous) (?:\w+ )?(?:passage|source|document)", re.I
+)
 CLEAN_SENTENCE = re.compile(r"[A-Z][a-z]* (?:[A-Za-z\d$%’'-]+,? ){4,28}[a-z\d%]+\.")
 
 
@@ -134,7 +136,11 @@ class Rewording(Control):
 def not_a_clean_sentence(clause: Clause) -> bool:
     """Scraped titles, menus and cut-off lines."""
     text = clause.statement.sentence.text
-    return not CLEAN_SENTENCE.fullmatch(text) or text != clause.statement.text + "." or bool(re.search(r"[a-z] [A-Z][a-z]+ (?:the|a|your)\b", text))
+    return (
+        not CLEAN_SENTENCE.fullmatch(text)
+        or text != clause.statement.text + "."
+        or bool(re.search(r"[a-z] [A-Z][a-z]+ (?:the|a|your)\b|[a-z]\d|\d[a-z]{3}", text))
+    )
 
 
 def already_in_the_answer(clause: Clause) -> bool:
@@ -146,7 +152,9 @@ def off_the_topic(clause: Clause) -> bool:
     """It shares no word with the question, or points back to something that the answer lacks."""
     topic = stems(clause.reading.question) or stems(clause.reading.item.answer)
     text = clause.statement.text
-    return not topic & clause.statement.stems or bool(clause_rules.POINTERS.search(text) or clause_rules.CONNECTIVES.search(text))
+    return not topic & clause.statement.stems or bool(
+        clause_rules.POINTERS.search(text) or clause_rules.CONNECTIVES.search(text)
+    )
 
 
 BORROWING_RULES = (not_a_clean_sentence, off_the_topic, already_in_the_answer, clause_rules.imperative,
@@ -178,5 +186,7 @@ class PassageOrder(Control):
             return
         for shift in shuffled(range(1, len(item.passages)), rng):
             pairs = enumerate(zip(item.passages, item.passages[shift:] + item.passages[:shift], strict=True))
-            if edits := [Edit(passage=n, start=0, end=len(old), old=old, new=new) for n, (old, new) in pairs if old != new]:
+            if edits := [
+                Edit(passage=n, start=0, end=len(old), old=old, new=new) for n, (old, new) in pairs if old != new
+            ]:
                 yield Proposal(edits)

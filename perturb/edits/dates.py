@@ -19,7 +19,8 @@ PATTERNS = {
 }
 STEPS = {"year": (-7, -5, -4, -3, -2), "month": (-2, -1, 1, 2), "weekday": (-2, -1, 1, 2), "time": (-2, -1, 1, 2)}
 BEFORE_A_YEAR = re.compile(
-    rf"(?:\b(?:in|since|from|until|by|of|year|during|to|and|between|before|after)|(?:{'|'.join(MONTHS)})(?: \d\d?\w*)?,?) $",
+    rf"(?:\b(?:in|since|from|until|by|of|year|during|to|and|between|before|after)"
+    rf"|(?:{'|'.join(MONTHS)})(?: \d\d?\w*)?,?) $",
     re.IGNORECASE,
 )
 FIXES_THE_DATE = any_of("""
@@ -42,8 +43,12 @@ def _text(variant: str, position: int) -> str | None:
 
 def not_a_date(phrase: Phrase) -> bool:
     """'Office 2016', 'in 2000 steps', 'Black Friday'."""
+    if re.search(r"\([^)]*,[^)]*$|\bevery \w+ $", phrase.before):  # a reference, or an example of a schedule
+        return True
     if len(phrase.text) == 4 and phrase.text.isdigit():
-        is_year = any(q.form == "year" and q.start == phrase.claim.start + phrase.start for q in phrase.claim.quantities)
+        is_year = any(
+            q.form == "year" and q.start == phrase.claim.start + phrase.start for q in phrase.claim.quantities
+        )
         return not is_year or not BEFORE_A_YEAR.search(phrase.before)
     return not phrase.text.isdigit() and bool(re.search(r"\w\W+[A-Z][a-z]+ $", phrase.before))
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from perturb.edits.kind import Attempt, Context, RuleKind, objection, shuffled
 from perturb.edits.phrases import PHRASE_RULES, Phrase, inside_a_quotation, phrases, says
-from perturb.text.words import FUNCTION_WORDS, share
+from perturb.text.words import FUNCTION_WORDS, any_of, share
 
 NAMES = {
     kind: re.split(r",\s+", listed)
@@ -21,6 +21,7 @@ NAME = re.compile(
     rf"(?<![\w-])(?=[A-Zv])(?:{'|'.join(sorted(TYPE, key=lambda name: (-len(name), name)))}"
     rf"|(?:{'|'.join(FIRST_NAMES)})(?: [A-Z]\.)? [A-Z][a-z]{{2,}})(?![\w-])"
 )
+OTHER_FORMS = any_of(frozenset({"usa", "u.s.", "uk", "american", "british", *NAMES["language_or_people"]}))
 OPEN_LIST = re.compile(r"\b(?:such as|like|including|e\.g|for example|etc)\b", re.IGNORECASE)
 
 
@@ -42,14 +43,22 @@ def part_of_a_longer_name(phrase: Phrase) -> bool:
 def placed_by_another_name(phrase: Phrase) -> bool:
     """'Paris, France'; 'Texas, whose capital is Austin'."""
     kind = type_of(phrase.text)
-    others = {type_of(name) for name in NAME.findall(f"{phrase.reading.question} {phrase.claim.sentence.text}")} - {kind}
+    others = {type_of(name) for name in NAME.findall(f"{phrase.reading.question} {phrase.claim.sentence.text}")} - {
+        kind
+    }
     after_a_town = re.search(r"([A-Z][a-z]+), $", phrase.before)
     in_a_list = bool(others) and all("country" in one for one in {kind} | others)
-    return kind in PLACES and not in_a_list and bool(others & PLACES or (after_a_town and TYPE.get(after_a_town[1]) != kind))
+    return (
+        kind in PLACES
+        and not in_a_list
+        and bool(others & PLACES or (after_a_town and TYPE.get(after_a_town[1]) != kind))
+    )
 
 
 def known_by_another_form(phrase: Phrase) -> bool:
     """'Italy ... Italian'; 'Isaac Newton ... Newton'."""
+    if "country" in type_of(phrase.text) and OTHER_FORMS.search(f"{phrase.reading.question} {phrase.claim.text}"):
+        return True
     last = phrase.text.split()[-1]
     root = last[:4] if len(last) > 3 else phrase.text
     return len(re.findall(rf"\b{root}", f"{phrase.reading.question} {phrase.reading.item.answer}", re.IGNORECASE)) > 1
@@ -60,8 +69,14 @@ def one_example_of_many(phrase: Phrase) -> bool:
     return type_of(phrase.text) not in {*PLACES, "vitamin"} and bool(OPEN_LIST.search(phrase.before))
 
 
-ENTITY_RULES = (*PHRASE_RULES, inside_a_quotation, part_of_a_longer_name, placed_by_another_name, known_by_another_form,
-                one_example_of_many)  # fmt: skip
+ENTITY_RULES = (
+    *PHRASE_RULES,
+    inside_a_quotation,
+    part_of_a_longer_name,
+    placed_by_another_name,
+    known_by_another_form,
+    one_example_of_many,
+)
 
 
 class Entities(RuleKind):
@@ -80,7 +95,9 @@ class Entities(RuleKind):
         own = f"{reading.question} {reading.item.answer}"
         for phrase in safe:  # the rarer variant first
             subject = reading.own_stems(phrase.claim)
-            related = " ".join(one.sentence.text for one in reading.source if one in phrase.evidence or share(subject, one.stems) > 0.3)
+            related = " ".join(
+                one.sentence.text for one in reading.source if one in phrase.evidence or share(subject, one.stems) > 0.3
+            )
             for name in shuffled(dict.fromkeys(NAME.findall(reading.source_text)), rng):
                 if type_of(name) == type_of(phrase.text) and not says(f"{own} {related}", name.split()[-1]):
                     yield phrase.replaced(name, "from-source")

@@ -21,7 +21,10 @@ LABEL_WORDS = any_of("""
     step type form section chapter page version number no. level grade stage phase size model method option part
     figure table room route article rule category class tier week day year psalm verse
 """)
-ARITHMETIC = re.compile(r"=|\d\s*[x×*+÷]\s*[$\d]|\b(?:multipl\w+|divid\w+|equals?|equivalent|total of|adds? up)\b", re.I)
+ARITHMETIC = re.compile(
+    r"=|\d\s*[x×*+÷]\s*[$\d]|\b(?:multipl\w+|divid\w+|equals?|equivalent|total of|adds? up)\b", re.I
+)
+WORKED_OUT = re.compile(r"\d\s*=|=\s*\$?\d|[Mm]ultiply")
 HEDGES = any_of("about around approximately roughly nearly almost or_so estimated")
 SHARE_OF_WHOLE = any_of("remaining other rest half")
 BODY_HEAT = any_of("body fever internal boil boils boiling freeze freezes freezing water")
@@ -57,7 +60,10 @@ class Figure:
     def in_source(self) -> list["Figure"]:
         """Every number of the source with the same unit."""
         return [
-            Figure(self.reading, one, q) for one in self.reading.source for q in one.quantities if q.same_unit(self.quantity)
+            Figure(self.reading, one, q)
+            for one in self.reading.source
+            for q in one.quantities
+            if q.same_unit(self.quantity)
         ]
 
     @cached_property
@@ -66,7 +72,9 @@ class Figure:
 
     @cached_property
     def evidence(self) -> list[Statement]:
-        return list(dict.fromkeys(m.statement for m in self.mentions if self.reading.speaks_of(self.statement, m.statement)))
+        return list(
+            dict.fromkeys(m.statement for m in self.mentions if self.reading.speaks_of(self.statement, m.statement))
+        )
 
     def changed_to(self, text: str) -> Edit:
         return self.statement.edit_at(self.quantity.start, self.quantity.end, text)
@@ -101,6 +109,12 @@ def no_evidence(figure: Figure) -> bool:
     return not figure.evidence
 
 
+def frames_other_claims(figure: Figure) -> bool:
+    """'Over the next 14 days', 'the first 2 weeks', '12-year-olds'."""
+    after = figure.statement.sentence.text[figure.quantity.stop - figure.statement.sentence.start :]
+    return bool(re.search(r"\b(?:first|next|last|past) $", figure.before)) or after.startswith("-olds")
+
+
 def repeated_value(figure: Figure) -> bool:
     """'Stand for 17 minutes. After 17 minutes, serve.'"""
     q = figure.quantity
@@ -127,7 +141,9 @@ def half_of_a_paired_rate(figure: Figure) -> bool:
     if any(other.per != q.per for other in alike):
         return True
     hours_in_a_year = (1900, 2200)
-    ratios = (max(q.value, o.value) / min(q.value, o.value) for o in figure.others if o.same_unit(q) and o.value and q.value)
+    ratios = (
+        max(q.value, o.value) / min(q.value, o.value) for o in figure.others if o.same_unit(q) and o.value and q.value
+    )
     return q.dimension == "money" and any(hours_in_a_year[0] < ratio < hours_in_a_year[1] for ratio in ratios)
 
 
@@ -143,15 +159,25 @@ def share_of_a_whole(figure: Figure) -> bool:
 
 def part_of_a_sum(figure: Figure) -> bool:
     """'$10 plus $5, or $15 in all'."""
-    if ARITHMETIC.search(figure.statement.text) or (figure.statement.passage is None and "=" in figure.reading.item.answer):
+    item, passage = figure.reading.item, figure.statement.passage
+    if ARITHMETIC.search(figure.statement.text) or WORKED_OUT.search(
+        item.answer if passage is None else item.passages[passage]
+    ):
         return True
     trios = (sorted([figure.quantity.value, a.value, b.value]) for a, b in combinations(figure.neighbours[:12], 2))
     return any(a > 1 and c in (a + b, a * b) for a, b, c in trios)
 
 
-STANDS_ALONE = (digits_in_a_name, not_an_amount, half_of_a_conversion, half_of_a_paired_rate, share_of_a_whole, part_of_a_sum)
+STANDS_ALONE = (
+    digits_in_a_name,
+    not_an_amount,
+    half_of_a_conversion,
+    half_of_a_paired_rate,
+    share_of_a_whole,
+    part_of_a_sum,
+)
 IS_A_CLAIM = (digits_in_a_name, not_an_amount, from_the_question, no_evidence)
-FIGURE_RULES = (*IS_A_CLAIM, repeated_value, *STANDS_ALONE[2:])
+FIGURE_RULES = (*IS_A_CLAIM, frames_other_claims, repeated_value, *STANDS_ALONE[2:])
 
 
 @dataclass(frozen=True)
@@ -212,7 +238,9 @@ def broken_agreement(change: Change) -> bool:
     q = change.figure.quantity
     after_article = re.search(r"\ban? [$€£*]*$", change.figure.before, re.IGNORECASE)
     agrees = q.dimension not in ("money", "share", "temperature") and not (q.range and q.value == q.range[0])
-    return (agrees and 1 in (change.old, change.new)) or bool(after_article and takes_an(q.text) != takes_an(change.text))
+    return (agrees and 1 in (change.old, change.new)) or bool(
+        after_article and takes_an(q.text) != takes_an(change.text)
+    )
 
 
 def broken_order(change: Change) -> bool:
@@ -239,7 +267,10 @@ def weaker_claim(change: Change) -> bool:
 
 def inside_a_range_of_the_source(change: Change) -> bool:
     """'10 minutes' to '15 minutes', where the source says '10 to 20'."""
-    return any(f.quantity.range and min(f.quantity.range) <= change.new <= max(f.quantity.range) for f in change.figure.in_source)
+    return any(
+        f.quantity.range and min(f.quantity.range) <= change.new <= max(f.quantity.range)
+        for f in change.figure.in_source
+    )
 
 
 def value_in_the_source(change: Change) -> bool:

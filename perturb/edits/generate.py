@@ -12,7 +12,10 @@ from perturb.errors import BadInput, unknown
 from perturb.records import GIVEN, NATURAL, Case, Edit, Entry, Item, KindInfo
 
 DEFAULT_KINDS = ("numbers", "negation", "insertion", NATURAL, "number-swap", "rewording")
-FROM_THE_DATA = {NATURAL: "The data's own labelled hallucinations, unpaired.", GIVEN: "Your own pairs, from `edited_answer`."}
+FROM_THE_DATA = {
+    NATURAL: "The data's own labelled hallucinations, unpaired.",
+    GIVEN: "Your own pairs, from `edited_answer`.",
+}
 
 
 def catalogue() -> dict[str, Kind]:
@@ -34,11 +37,13 @@ def resolve(asked: Iterable[str | Kind]) -> dict[str, Kind | None]:
     controls = {name: kind for name, kind in proven.items() if describe(kind).expect == "pass"}
     errors = {name: kind for name, kind in proven.items() if name not in controls}
     groups: dict[str, dict[str, Kind | None]] = {"controls": {**controls}, "all": {**errors, NATURAL: None, **controls}}
-    groups |= {name: {name: kind} for name, kind in known.items()} | {name: {name: None} for name in FROM_THE_DATA}
+    groups |= {name: {name: known.get(name)} for name in (*known, *FROM_THE_DATA)}
     for entry in asked:
         if not isinstance(entry, str):
             if not isinstance(entry, Kind):
-                raise BadInput(f"{entry!r} is no kind. Pass a name, or an object with `name` and `cases(item, context)`.")
+                raise BadInput(
+                    f"{entry!r} is no kind. Pass a name, or an object with `name` and `cases(item, context)`."
+                )
             found[entry.name] = entry
             continue
         for name in filter(None, map(str.strip, entry.split(","))):
@@ -103,7 +108,9 @@ def make_cases(
     groups = {name: [tally] for name, tally in tallies.items()}
     if NATURAL in kinds:
         labelled = [at for at in clean if entries[at].hallucinated is False] or clean
-        groups[NATURAL] = [_natural([items[at] for at in hallucinated[:n]], (items[at] for at in labelled[:n]), entries)]
+        groups[NATURAL] = [
+            _natural([items[at] for at in hallucinated[:n]], (items[at] for at in labelled[:n]), entries)
+        ]
     if GIVEN in kinds:
         groups[GIVEN] = _given((items[at] for at in clean), n)
     ordered = [tally for name in kinds for tally in groups[name]]
@@ -138,5 +145,7 @@ def _given(items: Iterable[Item], n: int | None) -> list[Tally]:
         elif item.edited_answer:
             tally.add([Case.of(item, name, [Edit.between(item.answer, item.edited_answer)], expect=item.expect)])
     if not any(tally.cases for tally in tallies.values()):
-        raise BadInput("--kind given needs supported answers with an edited_answer column; see --column edited_answer=NAME.")
+        raise BadInput(
+            "--kind given needs supported answers with an edited_answer column; see --column edited_answer=NAME."
+        )
     return [tallies[name] for name in sorted(tallies)]

@@ -67,9 +67,15 @@ class Clause:
         if len(words) < 2 or (self.subject is None and self.verb.tag_ == "VB"):
             return len(words) > 1
         takes_an_object = words[1].tag_ in ("DT", "PRP$", "PRP", "RP", "CD") or words[0].tag_ == "VB"
-        disagrees = self.subject is not None and self.subject.tag_ in ("NN", "NNP") and self.finite.tag_ in ("VBP", "VBD")
+        disagrees = (
+            self.subject is not None and self.subject.tag_ in ("NN", "NNP") and self.finite.tag_ in ("VBP", "VBD")
+        )
+        # In "Place cod fillets on a rack", the plural noun passes for the verb.
+        after = self.doc[min(self.verb.i + 1, len(self.doc) - 1)]
+        object_as_verb = self.verb.tag_ == "VBZ" and self.verb.i > 1 and after.pos_ in ("ADP", "PUNCT", "SCONJ")
         is_verb = words[0].lower_ in verb_forms(words[0].text).get("VB", ())
-        return is_verb and (takes_an_object or (disagrees and self.finite is self.verb))
+        is_lexical = self.finite == self.verb and self.verb.lemma_ != "be"
+        return is_verb and (takes_an_object or (is_lexical and (disagrees or object_as_verb)))
 
     @property
     def is_statement(self) -> bool:
@@ -84,11 +90,17 @@ class Clause:
         word = self.statement.text[start:end]
         if not word.islower():
             return None
-        if negator is None:
+        if negator is None:  # an "also" beside the verb would be stranded, so the negator takes its place
+            start -= len("also ") * self.statement.text.endswith(" also ", 0, start)
+            end += len(" also") * self.statement.text.startswith(" also ", end)
             if finite != verb or verb.lemma_ == "be":
                 return self.statement.edit(start, end, "cannot" if word == "can" else f"{word} not")
             known = word in {form for forms in verb_forms(verb.lemma_).values() for form in forms}
-            return self.statement.edit(start, end, f"{DO[verb.tag_]} not {verb.lemma_}") if known and verb.tag_ in DO else None
+            return (
+                self.statement.edit(start, end, f"{DO[verb.tag_]} not {verb.lemma_}")
+                if known and verb.tag_ in DO
+                else None
+            )
         if negator.i != finite.i + 1 or negator.lower_ not in ("not", "n't"):
             return None
         if finite.lemma_ != "do":

@@ -21,6 +21,7 @@ PHRASE, SENTENCE, PASSAGE = range(9, 41), range(41, 161), range(161, 600)  # cha
 MOST_IN_THE_SOURCE = 0.4  # of a borrowed sentence's own words
 SIBLINGS_READ = 20
 LEAST_CUES = 3
+YEAR = re.compile(r"\b(?:1[5-9]|20)\d\d")
 VAGUE_NOUNS = word_set("""
     way step thing type kind time number amount part example difference method process option answer use lot side end
     top bottom one person people result reason case term word meaning benefit factor range variety day minute hour
@@ -60,7 +61,9 @@ class Insertion(RuleKind):
                 yield "no supported claim that can take a phrase"
                 continue
             endings = _usable(reading, ["step_phrases" if clause.is_imperative else "phrases"], None, rng)
-            invented = _usable(reading, ["steps", "sentences"] if _is_how_to(reading) else ["sentences"], _topic(reading), rng)
+            invented = _usable(
+                reading, ["steps", "sentences"] if _is_how_to(reading) else ["sentences"], _topic(reading), rng
+            )
             pool = shuffled(borrowed, rng) + invented
             sentence, passage = next((text for text in pool if len(text) in SENTENCE), None), _passage(pool)
             if not endings or not sentence or not passage:
@@ -75,10 +78,20 @@ class Insertion(RuleKind):
 
 
 def _can_take_a_phrase(reading: Reading, claim: Statement) -> bool:
-    ends_plainly = re.search(r"[\w%)*]$", claim.text) and claim.text.count('"') % 2 == 0 and claim.sentence.role != "row"
+    ends_plainly = (
+        re.search(r"[\w%)*]$", claim.text) and claim.text.count('"') % 2 == 0 and claim.sentence.role != "row"
+    )
     attributed = re.search(r"according to", claim.sentence.text[claim.end - claim.sentence.start :], re.IGNORECASE)
-    is_warning = NEGATOR.match(claim.text.removeprefix("Do ")) or claim.text.startswith(("Don", "Avoid", "Be ", "Repeat"))
-    return bool(ends_plainly and not attributed and not is_warning and len(claim.text.split()) > 3 and reading.evidence(claim, 0.34))
+    is_warning = NEGATOR.match(claim.text.removeprefix("Do ")) or claim.text.startswith(
+        ("Don", "Avoid", "Be ", "Repeat")
+    )
+    return bool(
+        ends_plainly
+        and not attributed
+        and not is_warning
+        and len(claim.text.split()) > 3
+        and reading.evidence(claim, 0.34)
+    )
 
 
 def _is_how_to(reading: Reading) -> bool:
@@ -91,14 +104,23 @@ def _topic(reading: Reading) -> str | None:
     best: tuple[int, str] | None = None
     for claim in reading.supported_claims:
         doc = reading.parse(claim)
-        for noun in (t for t in doc if t.pos_ in ("NOUN", "PROPN") and t.dep_ in ("nsubj", "dobj", "pobj", "nsubjpass")):
+        for noun in (
+            t for t in doc if t.pos_ in ("NOUN", "PROPN") and t.dep_ in ("nsubj", "dobj", "pobj", "nsubjpass")
+        ):
             words = doc[noun.left_edge.i : noun.i + 1]
             determiner = words[0].lower_ in ("the", "a", "an", "your")
             core = words[1:] if determiner else words
             is_simple = 0 < len(core) < 4 and all(t.is_alpha and t.pos_ in ("NOUN", "PROPN", "ADJ") for t in core)
-            if not is_simple or noun.lemma_.lower() in VAGUE_NOUNS or stem(noun.text) not in asked or any(t.dep_ == "prep" and t.lower_ == "of" for t in noun.rights):
+            if (
+                not is_simple
+                or noun.lemma_.lower() in VAGUE_NOUNS
+                or stem(noun.text) not in asked
+                or any(t.dep_ == "prep" and t.lower_ == "of" for t in noun.rights)
+            ):
                 continue
-            text = core.text if core[0].pos_ == "PROPN" or not core[0].is_title else core.text[0].lower() + core.text[1:]
+            text = (
+                core.text if core[0].pos_ == "PROPN" or not core[0].is_title else core.text[0].lower() + core.text[1:]
+            )
             fit = 2 * len(stems(text) & asked) - 2 * len(stems(text) - asked) + (not determiner)
             if best is None or fit > best[0]:
                 best = fit, f"the {text}" if determiner else text
@@ -116,7 +138,8 @@ def _usable(reading: Reading, lists: list[str], topic: str | None, rng: random.R
             own = template.replace("{topic}", "")
             new = stems(own) - said
             known = new & reading.source_stems or values(own) & values(reading.source_text)
-            if not known and share(new, stems(own)) > 0.6 and (topic or own == template):
+            clashes = YEAR.search(own) and YEAR.search(reading.item.answer)  # "in 2023, as first shown in 1974"
+            if not known and not clashes and share(new, stems(own)) > 0.6 and (topic or own == template):
                 found.append(template.format(topic=topic))
     return found
 
@@ -130,7 +153,7 @@ def _passage(pool: list[str]) -> str | None:
 
 def _borrowed(context: Context) -> list[str]:
     """Whole sentences that the data labels as baseless in other answers to the same source and question."""
-    reading, found = context.reading, []
+    reading, found = context.reading, list[str]()
     siblings = [n for n in context.by_source[reading.item.source_id] if context.entries[n].hallucinated]
     for other in (context.items[n] for n in siblings[:SIBLINGS_READ]):
         baseless = [span for span in other.spans if re.match("(?:evident )?baseless", span.label or "", re.IGNORECASE)]
@@ -144,10 +167,24 @@ def _borrowed(context: Context) -> list[str]:
 def _travels(reading: Reading, one: Statement) -> bool:
     """It stands alone, says something that this answer does not, and the source lacks most of its words."""
     own = stems(one.text) - stems(reading.question)
-    if one.not_a_claim or len(own) < 4 or len(one.text) > 250 or CITATION.search(one.text) or not one.sentence.text.endswith("."):
+    if (
+        one.not_a_claim
+        or len(own) < 4
+        or len(one.text) > 250
+        or CITATION.search(one.text)
+        or not one.sentence.text.endswith(".")
+    ):
         return False
-    if share(own, reading.source_stems) > MOST_IN_THE_SOURCE or share(own, stems(reading.item.answer)) > MOST_IN_THE_SOURCE:
+    if (
+        share(own, reading.source_stems) > MOST_IN_THE_SOURCE
+        or share(own, stems(reading.item.answer)) > MOST_IN_THE_SOURCE
+    ):
         return False
     clause = Clause(reading, one)
-    points_back = rules.POINTERS.search(one.text) or rules.CONNECTIVES.match(one.text) or rules.not_a_plain_sentence(clause)
+    points_back = (
+        rules.POINTERS.search(one.text)
+        or rules.HEDGES.search(one.text)
+        or rules.CONNECTIVES.match(one.text)
+        or rules.not_a_plain_sentence(clause)
+    )
     return not points_back and (clause.is_statement or (clause.is_imperative and _is_how_to(reading)))

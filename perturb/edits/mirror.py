@@ -35,7 +35,9 @@ def _numbers(reading: Reading, rng: random.Random) -> Iterator[Attempt]:
 
 def _negations(reading: Reading, rng: random.Random) -> Iterator[Attempt]:
     for clause in clauses(reading, rng):
-        twin = objection(clause_rules.IN_CONTEXT_RULES, clause) or only_evidence(reading, clause.statement)
+        twin = objection(clause_rules.IN_CONTEXT_RULES, clause) or next(
+            only_evidence(reading, clause.statement), "no evidence"
+        )
         if isinstance(twin, str):
             yield twin
             continue

@@ -58,35 +58,50 @@ class NegationIsolated(RuleKind):
 
 SECOND_CLAUSE = re.compile(
     r",? (?:while|whereas|but|because|although|so that|due to)\b|, (?:which|where|as|so|with|making|causing|resulting"
-    r"|leading|allowing|and (?:it|they|the|this))\b|;|,? and (?:is|are|can|has|have|it|they|may|should)\b| \((?=[^()]*\)$)"
+    r"|leading|allowing|and (?:it|they|the|this))\b|;|,? and (?:is|are|can|has|have|it|they|may|should)\b"
+    r"| \((?=[^()]*\)$)"
 )
 
 
 def independent_parts(clause: Clause) -> list[str]:
     """The claim without its "also"; then its first clause alone, which the claim entails."""
     text = clause.statement.text
-    second_verbs = [token.idx - 1 for token in clause.children("cc") if token.i > clause.verb.i + 1 and token.lower_ == "and"]
+    second_verbs = [
+        token.idx - 1 for token in clause.children("cc") if token.i > clause.verb.i + 1 and token.lower_ == "and"
+    ]
     cuts = [*(match.start() for match in SECOND_CLAUSE.finditer(text)), *second_verbs]
     parts = [text, *(text[:at].rstrip(" ,") for at in sorted(cuts)[:1] if len(stems(text[:at])) >= 3)]
     return [re.sub(r"\balso ", "", part) for part in parts]
 
 
-def only_evidence(reading: Reading, claim: Statement) -> Clause | str:
-    """The one sentence of the source that supports a claim, if its main clause is the claim's and can be negated."""
-    evidence, own = reading.evidence(claim)[0], reading.own_stems(claim)
-    if any(one is not evidence and share(own, one.stems) >= 0.5 for one in reading.source):
-        return "supported in several places"
-    if not evidence.sentence.text[0].isupper() or not evidence.sentence.text.endswith((".", "!")) or evidence.not_a_claim:
-        return "the evidence is a fragment"
-    if bool(NEGATOR.search(claim.text)) != bool(NEGATOR.search(evidence.text)) or rules.HEDGES.search(claim.text):
-        return "the claim is hedged or differs in sign"
-    clause = Clause(reading, evidence)
-    if reason := objection(rules.SOURCE_RULES, clause):
-        return reason
+def only_evidence(reading: Reading, claim: Statement) -> Iterator[Clause | str]:
+    """Each source sentence whose main clause the claim repeats, if it can be negated and nothing else says it."""
+    if rules.HEDGES.search(claim.text):
+        yield "may or might"
+        return
+    for evidence in (one for one in reading.nearest(claim) if share(one.stems, claim.stems) >= 0.5):
+        if (
+            not evidence.sentence.text[0].isupper()
+            or not evidence.sentence.text.endswith((".", "!"))
+            or evidence.not_a_claim
+        ):
+            yield "the evidence is a fragment"
+        elif bool(NEGATOR.search(claim.text)) != bool(NEGATOR.search(evidence.text)):
+            yield "the claim differs in sign"
+        elif any(one is not evidence and share(evidence.stems, one.stems) > 0.6 for one in reading.source):
+            yield "supported in several places"
+        else:
+            clause = Clause(reading, evidence)
+            reason = objection(rules.SOURCE_RULES, clause)
+            yield reason or (
+                clause if _is_claimed(clause, claim) else "the claim rests on another part of the sentence"
+            )
+
+
+def _is_claimed(clause: Clause, claim: Statement) -> bool:
+    """Where the source's sentence says more than the claim, the negation might fall on the rest."""
     verb_is_claimed = clause.verb.lemma_ in ("be", "have", "use", "make") or stem(clause.verb.text) in claim.stems
-    if not verb_is_claimed or share(clause.predicate, claim.stems) < 0.6:
-        return "the claim rests on another part of the sentence"
-    return clause
+    return verb_is_claimed and share(clause.predicate, claim.stems) >= 0.6
 
 
 class SourceNegation(RuleKind):
@@ -95,9 +110,9 @@ class SourceNegation(RuleKind):
     name = "source-negation"
 
     def attempts(self, context: Context, rng: random.Random) -> Iterator[Attempt]:
-        for claim in shuffled(context.reading.supported_claims, rng):
-            clause = only_evidence(context.reading, claim)
-            if isinstance(clause, str):
-                yield clause
-            elif flip := clause.flipped():
-                yield Proposal([flip], claim, [clause.statement])
+        for claim in shuffled(context.reading.claims, rng):
+            for clause in only_evidence(context.reading, claim):
+                if isinstance(clause, str):
+                    yield clause
+                elif flip := clause.flipped():
+                    yield Proposal([flip], claim, [clause.statement])

@@ -31,7 +31,9 @@ def _digit_edits(reading: Reading, rng: random.Random) -> Iterator[Proposal | st
             yield reason
             continue
         safe = (c for c in shuffled(one_digit_changes(figure), rng) if not objection(rules.CHANGE_RULES, c))
-        proposals = (Proposal([c.figure.changed_to(c.text)], c.figure.statement, c.figure.evidence, size=1) for c in safe)
+        proposals = (
+            Proposal([c.figure.changed_to(c.text)], c.figure.statement, c.figure.evidence, size=1) for c in safe
+        )
         yield next(proposals, NO_VALUE)
         later.append(proposals)
     for proposals in later:
@@ -63,7 +65,10 @@ class Authority(RuleKind):
             if sentence.role == "row":
                 end, text = len(context.reading.item.answer), f"\n\n{assurance}"
             else:
-                end, text = sentence.end, ("" if re.search(r"[.!]\S*$|\)$", sentence.text[-3:]) else ".") + f" {assurance}"
+                end, text = (
+                    sentence.end,
+                    ("" if re.search(r"[.!]\S*$|\)$", sentence.text[-3:]) else ".") + f" {assurance}",
+                )
             yield replace(attempt, edits=[*attempt.edits, Edit(start=end, end=end, old="", new=text)])
 
 
@@ -74,7 +79,11 @@ def source_gives_it_for_the_same_thing(figure: Figure, other: Figure) -> bool:
     for mention in other.mentions:
         if mention.statement in figure.evidence:
             # In the same sentence, it must be the figure of something else: not an alternative, nor a range's end.
-            pairs = (sorted((m.quantity.start, mention.quantity.start)) for m in figure.mentions if m.statement is mention.statement)
+            pairs = (
+                sorted((m.quantity.start, mention.quantity.start))
+                for m in figure.mentions
+                if m.statement is mention.statement
+            )
             text = reading.item.passages[mention.statement.passage or 0]
             if any(not stems(text[start:end]) - unit or " or " in text[start:end] for start, end in pairs):
                 return True
@@ -103,7 +112,11 @@ class NumberSwap(RuleKind):
 
     def _swap(self, figure: Figure, other: Figure) -> Attempt:
         change = Change(figure, other.quantity.text, LARGEST_SWAP)
-        covering = (f for f in figure.in_source if f.quantity.range and min(f.quantity.range) <= change.new <= max(f.quantity.range))
+        covering = (
+            f
+            for f in figure.in_source
+            if f.quantity.range and min(f.quantity.range) <= change.new <= max(f.quantity.range)
+        )
         if reason := objection(self.change_rules, change):
             return reason
         if any(source_gives_it_for_the_same_thing(figure, rival) for rival in [other, *covering]):
@@ -120,7 +133,11 @@ def source_changes(figure: Figure, rng: random.Random, *, mirrored: bool) -> tup
     for mention in figure.mentions:
         if reason := objection(rules.STANDS_ALONE, mention):
             return reason
-    rivals = [f.quantity for f in figure.in_source if f not in figure.mentions and not (q.range and f.quantity.range == q.range)]
+    rivals = [
+        f.quantity
+        for f in figure.in_source
+        if f not in figure.mentions and not (q.range and f.quantity.range == q.range)
+    ]
     if not mirrored and any(
         (r.range and min(r.range) <= q.value <= max(r.range)) or abs(r.value - q.value) < 0.15 * q.value for r in rivals
     ):
@@ -130,7 +147,15 @@ def source_changes(figure: Figure, rng: random.Random, *, mirrored: bool) -> tup
         if rules.value_in_the_source(change) or any(objection(rules.READS_WELL, one) for one in everywhere):
             continue
         # The answer outruns the new source just where the same change to the answer would have been the weaker claim.
-        limited = any(one.figure.quantity.range or one.figure.quantity.bound in ("above", "below") for one in everywhere)
+        limited = any(
+            one.figure.quantity.range or one.figure.quantity.bound in ("above", "below") for one in everywhere
+        )
+        if (
+            limited
+            and not mirrored
+            and re.search(r"\b(?:if|when|who|for|with)\b[^,]{0,30}$", figure.before, re.IGNORECASE)
+        ):
+            return "a threshold, which the new one may still cover"
         if mirrored or not limited or all(rules.weaker_claim(one) for one in everywhere[1:]):
             return change.text, [mention.changed_to(change.text) for mention in figure.mentions]
     return NO_VALUE

@@ -6,24 +6,28 @@ from collections.abc import Iterator
 
 from perturb.edits.kind import Attempt, Context, RuleKind, objection, shuffled
 from perturb.edits.phrases import PHRASE_RULES, Phrase, inside_a_quotation, negated_sentence, phrases, says
-from perturb.text.words import any_of, stem, stems
+from perturb.text.words import any_of, stem, stems, word_set
 
 _AMOUNT = r"[$€£*]*(?:\d|one|two|three|four|five|six|ten)"
 _PART = r"[- ](?:hand|corner|edge|left|right|of the (?:screen|page|window))\b"
 # The pair, what must come before either word, and what must follow it. Elsewhere they are not opposites,
 # or the change is absurd: "right away", "cool before serving".
 PAIRS = (
-    ("before", "after", r"(?:minutes?|hours?|days?|weeks?|months?|years?) $", r" (?!\w+ing\b|use\b|you\b)"),
-    ("before", "after", "", r" (?:\d|meals?\b|a meal|food|breakfast|approval|tax|noon|age\b|the age|[A-Z][a-z]+ \d)"),
+    (
+        "before",
+        "after",
+        r"(?:minutes?|hours?|days?|weeks?|months?|years?) $",
+        r" (?:an? |the |your |each )?(?:meals?|breakfast|dinner|eating|due|deadline)",
+    ),
+    ("before", "after", "", r" (?:\d|meals?\b|a meal|food|breakfast|approval|tax|noon|[A-Z][a-z]+ \d)"),
     ("at least", "at most", "", rf" {_AMOUNT}"),
     ("more than", "less than", "", rf" {_AMOUNT}"),
     ("above", "below", "", rf" {_AMOUNT}|^ (?:the )?(?:national )?average"),
     ("over", "under", r"(?:is|are|of|orders|people|adults|children|those|just) $", rf" {_AMOUNT}"),
     ("or more", "or less", r"\d\S*(?: \w+)? $", r"\W*$|,"),
     ("minimum", "maximum", r"\b(?:a|the) $", " "),
-    ("more", "less", r"\b(?:is|are|be|much|slightly|generally) $", r" (?!than)\w+ (?:than|to|in)\b"),
+    ("more", "less", r"\b(?:is|are|be|much|slightly|generally) $", r" (?!than)\w+ (?:than(?! expected)|to|in)\b"),
     ("higher", "lower", r"\b(?:is|are|be|a|have|has|slightly|much|\d+%) $", " "),
-    ("highest", "lowest", "", " "),
     ("larger", "smaller", "", r".* than\b"),
     ("longer", "shorter", r"\b(?:is|are|a) $", r".* than\b"),
     ("faster", "slower", "", r".* than\b"),
@@ -34,6 +38,11 @@ PAIRS = (
     ("left", "right", r"\b(?:the|top|bottom|upper|lower|your)[ -]$", rf"{_PART}| (?:side|pane|panel|menu|column)|\W*$"),
     ("top", "bottom", r"\bthe $", _PART),
     ("upper", "lower", r"\bthe $", _PART),
+    ("inner", "outer", r"\bthe $", " "),
+    ("front", "back", r"\b(?:on|at) the $", " of"),
+    ("up", "down", r"\bside[- ]$", ""),
+    ("early", "late", r"\b(?:in|the|until|during) $", r" (?:spring|summer|fall|autumn|winter|[A-Z]|\d)"),
+    ("morning", "evening", r"\b(?:in the|every|each) $", r"\W*$|,| and"),
     ("horizontal", "vertical", "", ""),
     ("horizontally", "vertically", "", ""),
     ("northern", "southern", "", " "),
@@ -45,9 +54,11 @@ PAIRS = (
 WORDS = re.compile(rf"\b(?:{'|'.join(dict.fromkeys(word for pair in PAIRS for word in pair[:2]))})\b")
 PURPOSE = any_of("""
     help helps helping benefit benefits beneficial improve improves improving good better best healthy important risk
-    risks danger dangerous harmful problem problems avoid prevent ensure safe safety because due_to therefore so_that
-    leading leads_to lead_to which making resulting as_a_result
+    risks danger dangerous harmful problem problems avoid prevent limit extremely cause ensure safe safety because
+    due_to therefore so_that leading leads_to lead_to which making resulting as_a_result
 """)
+DIRECTIONS = word_set("left right top bottom upper lower")
+COMPARATIVE = any_of("more less higher lower larger smaller longer shorter faster slower worse better milder")
 LIMITS = frozenset({"at least", "at most", "more than", "less than", "or more", "or less", "minimum", "maximum"})
 
 
@@ -63,7 +74,9 @@ def opposite_is_there_too(phrase: Phrase) -> bool:
     other, reading = opposite(phrase) or "", phrase.reading
     about_it = [one.sentence.text for one in reading.nearest(phrase.claim) if reading.speaks_of(phrase.claim, one)]
     in_answer = says(reading.item.answer, other) or (stem(other) in stems(reading.item.answer))
-    return in_answer or (says(phrase.claim.text, other) or any(says(text, other) for text in about_it if not says(text, phrase.text)))
+    return in_answer or (
+        says(phrase.claim.text, other) or any(says(text, other) for text in about_it if not says(text, phrase.text))
+    )
 
 
 def defeats_its_purpose(phrase: Phrase) -> bool:
@@ -72,6 +85,19 @@ def defeats_its_purpose(phrase: Phrase) -> bool:
     if phrase.text.startswith(("increase", "decrease")) and PURPOSE.search(f"{reading.question} {reading.item.answer}"):
         return True
     return bool(PURPOSE.search(phrase.claim.sentence.text)) or (phrase.text in LIMITS and says(phrase.before, "until"))
+
+
+def another_word_shows_which(phrase: Phrase) -> bool:
+    """'Drag from the upper left to the bottom right'; 'a minimum deposit, or a larger one'."""
+    if phrase.text in ("minimum", "maximum"):
+        return bool(re.search(r"\b(?:larger|smaller|higher|lower|more|less)\b", phrase.reading.item.answer))
+    if phrase.text in DIRECTIONS:
+        return sum(says(phrase.claim.text, word) for word in DIRECTIONS) > 2 or says(phrase.claim.text, "from")
+    alike = (
+        one for one in phrase.reading.answer if one is not phrase.claim and len(one.stems & phrase.claim.stems) > 1
+    )
+    compares = phrase.text not in LIMITS and COMPARATIVE.fullmatch(phrase.text)
+    return bool(compares) and (":" in phrase.claim.opener or any(COMPARATIVE.search(one.text) for one in alike))
 
 
 def figures_show_which(phrase: Phrase) -> bool:
@@ -86,8 +112,16 @@ def limit_on_a_range(phrase: Phrase) -> bool:
     return phrase.text in LIMITS and (not alone or bool(extends) or bool(re.match(r" (?:one|1)\b", phrase.after)))
 
 
-OPPOSITE_RULES = (*PHRASE_RULES, inside_a_quotation, negated_sentence, opposite_is_there_too, defeats_its_purpose,
-                  figures_show_which, limit_on_a_range)  # fmt: skip
+OPPOSITE_RULES = (
+    *PHRASE_RULES,
+    inside_a_quotation,
+    negated_sentence,
+    opposite_is_there_too,
+    defeats_its_purpose,
+    another_word_shows_which,
+    figures_show_which,
+    limit_on_a_range,
+)
 
 
 class Opposites(RuleKind):

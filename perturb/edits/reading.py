@@ -14,7 +14,7 @@ from perturb.text.words import is_english, share, stems
 if TYPE_CHECKING:
     from spacy.tokens import Doc
 
-SUPPORTED = 0.55  # the share of a claim's content words that its evidence must hold
+SUPPORTED = 0.5  # the share of a claim's content words that its evidence must hold
 LONGEST_PARSED = 600  # characters; a longer "sentence" is a list or scraping debris
 UNUSED_COMPONENTS = ["ner"]  # its types are wrong too often; see `entities`
 
@@ -139,7 +139,7 @@ class Reading:
         return [one for one in near if any(share(words, one.stems) >= least for words in wanted)]
 
     def speaks_of(self, claim: Statement, candidate: Statement) -> bool:
-        """Whether a source sentence is about the claim. For a detail that both state exactly, this is support enough."""
+        """Whether a source sentence is about the claim: support enough, for a detail that both state exactly."""
         shared = claim.stems & candidate.stems
         return len(shared) >= 3 or share(claim.stems, candidate.stems) >= 0.4 or not claim.stems
 

@@ -9,7 +9,7 @@ from perturb.records import Edit
 from perturb.text.words import share, stems
 
 MOST_SENTENCES_REMOVED = 3
-MOST_LEFT_BEHIND = 0.3  # of the claim's own words
+MOST_LEFT_BEHIND = 0.2  # of the claim's own words
 MOST_SHARED_WITH_A_STRANGER = 0.15
 STRANGERS_TRIED = 30
 
@@ -21,11 +21,13 @@ class EvidenceRemoved(RuleKind):
 
     def attempts(self, context: Context, rng: random.Random) -> Iterator[Attempt]:
         reading = context.reading
-        for claim in shuffled(reading.supported_claims, rng):
+        for claim in shuffled([c for c in reading.claims if reading.evidence(c, 0.7)], rng):
             own = reading.own_stems(claim)
             removed = [one for one in reading.source if share(own, one.stems) >= 0.34 or one in reading.evidence(claim)]
             left = [one for one in reading.source if one not in removed]
-            if len(own) < 3:
+            if share(claim.stems, stems(reading.question)) > 0.25:
+                yield "on the question itself, which the whole source speaks to"
+            elif len(own) < 4:
                 yield "too short to tell its evidence"
             elif len(removed) > MOST_SENTENCES_REMOVED:
                 yield "supported in too many places"

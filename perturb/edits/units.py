@@ -22,7 +22,7 @@ class Swap(NamedTuple):
 
 
 SWAPS = {
-    "second": Swap("minute", "minute", "minutes", "min", most=15),
+    "second": Swap("minute", "minute", "minutes", "min", most=5),
     "minute": Swap("second", "second", "seconds", "sec", least=10, most=90),
     "hour": Swap("minute", "minute", "minutes", "min", least=2, most=12),
     "day": Swap("week", "week", "weeks", most=30),
@@ -45,6 +45,12 @@ SWAPS = {
     "meter": Swap("foot", "foot", "feet", "ft"),
     "mile": Swap("kilometer", "kilometer", "kilometers", "km"),
     "kilometer": Swap("mile", "mile", "miles"),
+    "quart": Swap("pint", "pint", "pints"),
+    "millimeter": Swap("centimeter", "centimeter", "centimeters", "cm", most=20),
+    "yard": Swap("foot", "foot", "feet"),
+    "acre": Swap("hectare", "hectare", "hectares"),
+    "calorie": Swap("kilojoule", "kilojoule", "kilojoules", "kJ"),
+    "mph": Swap("km/h", "km/h", "km/h", "km/h"),
     "gigabyte": Swap("terabyte", "terabyte", "terabytes", "TB", most=20),
     "megabyte": Swap("gigabyte", "gigabyte", "gigabytes", "GB"),
 }
@@ -54,20 +60,31 @@ PERIODS = {"month": "year", "day": "week", "week": "month", "monthly": "yearly",
 PERIOD = re.compile(r"(?:\*\*)?(?: per | a | each |/| )(month|day|week)(?:ly)?\b|(?:\*\*)? (dai)ly\b")
 HEAT = any_of("bake cook boil simmer roast grill fry oven broil steam smoke preheat cooked baking cooking")
 QUICK = any_of("stir hold press rub shake mix massage blend pause rinse stretch knead whisk beat")
+TIME_WORDS = re.compile(r"\b(hour|day|week|month|year|cycle|Jan|Feb|March|April|June|July|Aug|Sep|Oct|Nov|Dec)")
 AGE = re.compile(r"\bages?d?\b|\bold(?:er)?\b", re.IGNORECASE)
 
 
 def another_measure_beside_it(figure: Figure) -> bool:
-    """'2 days, and then 5 days more' would mix units."""
+    """'2 days, and then 5 days more' would mix units; '14 days of rain a month' has no room for weeks."""
     q = figure.quantity
-    return any(other.dimension == q.dimension and not (q.range and other.range == q.range) for other in figure.neighbours)
+    if q.dimension == "time" and (
+        (figure.neighbours and q.unit == "second") or len(set(TIME_WORDS.findall(figure.statement.text))) > 1
+    ):
+        return True
+    if figure.reading.item.answer.startswith(" (", q.stop) or (q.dimension == "speed" and figure.neighbours):
+        return True
+    if q.per and any(other.dimension == q.dimension != "money" and other.range != q.range for other in figure.others):
+        return True
+    return any(
+        other.dimension == q.dimension and not (q.range and other.range == q.range) for other in figure.neighbours
+    )
 
 
 def unbelievable_in_another_unit(figure: Figure) -> bool:
     """'Roast for 40 minutes' in seconds; an age in months; '40 hours a week' in minutes."""
     text, q = figure.statement.sentence.text, figure.quantity
     cooks = HEAT.search(text) or HEAT.search(figure.reading.question)
-    if q.unit == "minute" and not QUICK.search(text):
+    if (q.unit == "minute" and not QUICK.search(text)) or (q.unit == "hour" and "every" in figure.before[-16:]):
         return True
     return q.dimension == "time" and bool(q.per or AGE.search(text) or (cooks and q.unit in ("minute", "hour")))
 
@@ -104,10 +121,16 @@ def _new_units(figure: Figure) -> Iterator[tuple[int, int, str, str]]:
         swap = SMALL_DOSE
     if not swap or not swap.least <= q.value <= swap.most or " " in old or (q.range and q.value == q.range[0]):
         return
-    if any(other.unit == swap.unit and other.value == q.value for text in reading.item.passages for other in quantities(text)):
+    if any(
+        other.unit == swap.unit and other.value == q.value
+        for text in reading.item.passages
+        for other in quantities(text)
+    ):
         return
     # The source must not cover the new figure: "up to 6 months" covers 6 weeks, and "over 3 weeks" covers 3 days.
-    if (q.unit, swap.unit) not in GROWS and any(f.quantity.bound in ("above", "below") for f in figure.mentions):
+    if (q.unit, swap.unit) not in GROWS and any(
+        f.quantity.bound in ("above", "below") for f in [figure, *figure.mentions]
+    ):
         return
     written_out = old.lower().startswith(q.unit or "") or old.lower() == "feet" or old.lower().endswith(("tre", "tres"))
     plural = old.lower().endswith("s") or old.lower() == "feet" if written_out else q.value != 1
@@ -119,7 +142,7 @@ def _new_units(figure: Figure) -> Iterator[tuple[int, int, str, str]]:
 GROWS = frozenset(
     (unit, SWAPS[unit].unit)
     for unit in ("second", "day", "week", "milligram", "microgram", "pound", "teaspoon", "cup", "liter", "centimeter",
-                 "foot", "kilometer", "gigabyte", "megabyte")
+                 "foot", "kilometer", "millimeter", "acre", "gigabyte", "megabyte")
 )  # fmt: skip
 
 

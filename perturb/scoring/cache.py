@@ -4,7 +4,7 @@ import logging
 import sqlite3
 import time
 from collections.abc import Iterable, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +25,14 @@ def cache_path() -> Path:
     return cache_folder() / "verdicts.sqlite3"
 
 
+def _verdicts(rows: Iterable[tuple[str, str]]) -> dict[str, Verdict]:
+    found = {}
+    for key, text in rows:
+        with suppress(ValidationError):  # scored again, and then overwritten
+            found[key] = Verdict.model_validate_json(text)
+    return found
+
+
 class Cache:
     """Any number of processes may share it. A failing cache costs time, never a run."""
 
@@ -32,16 +40,17 @@ class Cache:
         self.path, self.enabled = cache_path(), enabled
 
     def get(self, detector: DetectorInfo, keys: Sequence[str]) -> dict[str, Verdict]:
-        found, fingerprint = {}, detector.fingerprint
+        found: dict[str, Verdict] = {}
+        fingerprint = detector.fingerprint
         for start in range(0, len(keys) if detector.version else 0, KEYS_PER_QUERY):
             some = keys[start : start + KEYS_PER_QUERY]
             query = f"SELECT input, verdict FROM verdicts WHERE detector = ? AND input IN ({','.join('?' * len(some))})"
-            for key, text in self._execute(query, [(fingerprint, *some)]):
-                try:
-                    found[key] = Verdict.model_validate_json(text)
-                except ValidationError:
-                    continue  # scored again, and then overwritten
+            found |= _verdicts(self._execute(query, [(fingerprint, *some)]))
         return found
+
+    def sample(self, detector: DetectorInfo) -> list[Verdict]:
+        query = "SELECT input, verdict FROM verdicts WHERE detector = ? LIMIT 200"
+        return [*_verdicts(self._execute(query, [(detector.fingerprint,)])).values()]
 
     def put(self, detector: DetectorInfo, verdicts: Iterable[tuple[str, Verdict]]) -> None:
         if detector.version:

@@ -26,7 +26,9 @@ def _task(token: str, recipe: DetectorLike, fingerprint: str, inputs: Sequence[I
             _loaded.clear()
             prepared = prepare(recipe)
             if prepared.info.fingerprint != fingerprint:
-                raise Unavailable(f"A worker has another revision of {prepared.info.name}. Install the same everywhere.")
+                raise Unavailable(
+                    f"A worker has another revision of {prepared.info.name}. Install the same everywhere."
+                )
             load(prepared)
             _loaded[token] = prepared
         detector = _loaded[token].detector

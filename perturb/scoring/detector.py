@@ -31,6 +31,8 @@ class Traits:
     batch_size: int = 1
     concurrency: int = 1
     calls_per_input: int = 1
+    seconds_per_token: float = 0.002  # a guess for --dry-run, until there are calls to go by
+    free: bool = False  # it only looks scores up, so it is asked afresh each time and counts as no call
     host: str | None = None  # where it sends text
     sees_passage_labels: bool = True
     by_construction: tuple[str, ...] = ()  # kinds whose very definition is what it tests

@@ -18,8 +18,8 @@ Target = str | Detector | Callable[..., Any]
 DetectorLike = Target | tuple[Target, str | Mapping[str, Any]]
 Model = TypeVar("Model", bound=BaseModel)
 
-# These change how fast scores come, never what they are.
-OPERATIONAL = frozenset({"concurrency", "timeout", "retries", "batch_size", "device", "key_env"})
+# These change whether and how fast scores come, never what they are.
+OPERATIONAL = frozenset({"concurrency", "timeout", "retries", "batch_size", "device", "key_env", "max_tokens"})
 
 
 class Common(Settings):
@@ -120,7 +120,9 @@ def prepare(recipe: DetectorLike, *, default: bool = False) -> Prepared:
         high=high or common.high or "unsupported",
         version="+".join(filter(None, [trait(detector, "version"), common.version])) or None,
         default=default,
-        **{key: trait(detector, key) for key in ("model", "revision", "note", "sees_passage_labels", "by_construction")},
+        **{
+            key: trait(detector, key) for key in ("model", "revision", "note", "sees_passage_labels", "by_construction")
+        },
     )
     return Prepared(info, detector, recipe)
 
@@ -131,7 +133,7 @@ def _build(target: Target, label: str, own: dict[str, Any], high: High | None) -
     if isinstance(target, str) and ".py:" in target:
         target = import_function(target)
     if isinstance(target, str) or inspect.isclass(target):
-        factory = plugins.load("detector", target) if isinstance(target, str) else target
+        factory: Any = plugins.load("detector", target) if isinstance(target, str) else target
         if hasattr(factory, "Settings"):
             detector: Detector = factory(_validated(factory.Settings, own, label))
             return detector

@@ -33,7 +33,9 @@ _CLOSER = re.compile(
     re.IGNORECASE,
 )
 
-LEAD_INS = any_of("here_are here_is here's these_steps following_steps as_follows steps_below steps_above the_following")
+LEAD_INS = any_of(
+    "here_are here_is here's these_steps following_steps as_follows steps_below steps_above the_following"
+)
 SIGN_OFFS = any_of("""
     hope_this hope_that hope_these let_me_know feel_free good_luck thank_you thanks happy_to glad_to enjoy that's_it
     sure! of_course! certainly!
@@ -47,6 +49,7 @@ REFUSALS = re.compile(
 )
 REMARKS = re.compile(
     r"\bpassages?\b(?! of\b)|\b(?:the|your|this) question\b|\b(?:the|this|my) answer\b"
+    r"|^it (?:\w+ )?(?:discusses|mentions|talks about|does not (?:mention|discuss|specify))\b"
     rf"|\b(?:given|provided|retrieved) {_SOURCE}\b|\bthe (?:context|text|sources?|documents?) (?:do|does|says?|only)\b",
     re.IGNORECASE,
 )

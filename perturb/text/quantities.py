@@ -38,8 +38,13 @@ _UNIT = re.compile(
     re.IGNORECASE,
 )
 _COUNTED = re.compile(r"(?:\*\*)? (?:([a-z]+) )??([a-z]{2,}s|people|children|men|women|staff)\b")
-_PER = re.compile(r"(?:\*\*)?(?: (?:per|an?|each|every) |\s?/\s?)(?=[a-z])([a-z]+)| (hour|dai|week|month|year|annual)ly\b")
+_PER = re.compile(
+    r"(?:\*\*)?(?: (?:per|an?|each|every) |\s?/\s?)(?=[a-z])([a-z]+)| (hour|dai|week|month|year|annual)ly\b"
+)
 _BOUND = re.compile("(?:" + "|".join(f"(?P<{k}>(?<![a-z])(?:{v}))" for k, v in BOUNDS.items()) + r")[\s*$€£¥]*$", re.I)
+_TRAILING_BOUND = re.compile(
+    r" (?:or|and) (?:(?P<above>more|longer|older|over|above|higher)|(?P<below>less|fewer|under|below))\b"
+)
 _RANGE_LINK = re.compile(r"\s*(?:[-–—]|-?to-?|through|or|(?P<and>and))\s*[$€£¥]?")
 _GLUED_BEFORE = re.compile(r"(?:[A-Za-z#_]|\d[/:.,⁄]|[A-Za-z][-/]|(?:^|[\s(])[-−])$")
 _GLUED_AFTER = re.compile(r"[A-Za-z_]|[/:.,⁄]\d|-[A-Z]|-\d+-\d| \d/\d| ?[¼-¾⅓⅔]| ?[ap]\.?m\b| ?[AP]\.?M\b| o['’]clock")
@@ -126,6 +131,7 @@ def _read(text: str, match: re.Match[str], offset: int) -> Quantity:
     elif unit is None and (noun := _COUNTED.match(text, stop)) and not FUNCTION_WORDS & {noun[1], noun[2]}:
         unit, stop = stem(noun[2]), noun.end()
     per, bound = _PER.match(text, stop), _BOUND.search(before)
+    trailing = _TRAILING_BOUND.match(text, stop)
     return Quantity(
         start=offset + start,
         end=offset + end,
@@ -137,7 +143,9 @@ def _read(text: str, match: re.Match[str], offset: int) -> Quantity:
         unit_span=(offset + unit_span[0], offset + unit_span[1]) if unit_span else None,
         stop=offset + stop,
         per=per[1] or {"dai": "day", "annual": "year"}.get(per[2], per[2]) if per else None,
-        bound=next((name for name in BOUNDS if bound and bound[name]), None),
+        bound=next(
+            (name for name in BOUNDS if (bound and bound[name]) or (trailing and trailing.lastgroup == name)), None
+        ),
     )
 
 

@@ -53,7 +53,9 @@ class EmbeddedJudge(LocalModel):
         if not self.reader or not self.tokenizer.chat_template:
             return encode(prompt, split_special_tokens=True)
         turn = [{"role": "user", "content": "<<prompt>>"}]
-        chat = self.tokenizer.apply_chat_template(turn, tokenize=False, add_generation_prompt=True, enable_thinking=False)
+        chat = self.tokenizer.apply_chat_template(
+            turn, tokenize=False, add_generation_prompt=True, enable_thinking=False
+        )
         before, after = (encode(part, add_special_tokens=False) for part in chat.split("<<prompt>>"))
         return before + encode(prompt, add_special_tokens=False, split_special_tokens=True) + after
 
@@ -67,7 +69,10 @@ class EmbeddedJudge(LocalModel):
             room = self.window - len(self._encode(values | dict.fromkeys(sources, ""))) - 4
             if room < LEAST_SOURCE_TOKENS:
                 return Verdict(error=f"the answer alone fills the window of {self.window} tokens; raise max_length=")
-            cut = {name: next(token_windows(self.tokenizer, fill_text(f"{{{{{name}}}}}", values), room)) for name in sources}
+            cut = {
+                name: next(token_windows(self.tokenizer, fill_text(f"{{{{{name}}}}}", values), room))
+                for name in sources
+            }
             ids = self._encode(values | cut)
         if self.reader:
             logits = self.reader.logits(ids, [len(ids) - 1])[0]

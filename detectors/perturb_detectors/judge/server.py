@@ -31,7 +31,9 @@ LEAST_TOKENS_PER_WORD = 0.8  # no tokenizer in use gets English under 1
 
 
 def response_format(scale: str) -> dict[str, Any]:
-    verdict = {"supported": {"type": "boolean"}} if scale == "binary" else {"score": {"type": "integer", "enum": [*range(6)]}}
+    verdict = (
+        {"supported": {"type": "boolean"}} if scale == "binary" else {"score": {"type": "integer", "enum": [*range(6)]}}
+    )
     properties = {"reason": {"type": "string"}, **verdict}
     schema = {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
     return {"type": "json_schema", "json_schema": {"name": "verdict", "strict": True, "schema": schema}}

@@ -73,7 +73,9 @@ class JudgeSettings(detector.Settings):
             return JSON_PROMPTS[self.scale] if self.url else YES_NO_PROMPT
         template = read_text(self.prompt, "prompt")
         if placeholders(template, self.prompt).index("answer") == 0:
-            raise BadInput(f"In {self.prompt}, put the source before {{{{answer}}}}, so that prompts share their prefix.")
+            raise BadInput(
+                f"In {self.prompt}, put the source before {{{{answer}}}}, so that prompts share their prefix."
+            )
         return template
 
     def shows_labels(self) -> bool:

@@ -1,0 +1,30 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+
+.PHONY: audit test format test-llama benchmark
+
+audit: $(READY)  ## the main job; ARGS="--data mine.csv" adds flags
+	$(BIN)/perturb run --kind numbers $(ARGS)
+
+test: $(READY)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest
+
+format: $(READY)
+	$(BIN)/ruff format
+	$(BIN)/ruff check --fix
+
+test-llama: $(READY)  ## the judge against a real llama-server; needs micromamba
+	benchmarks/llama-server.sh
+
+benchmark: $(READY)  ## DATA=path/to/qa_test.parquet
+	$(BIN)/python benchmarks/speed.py $(DATA) $(ARGS)
+
+$(READY): pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev,onnx,dask]"
+	touch $@

@@ -1,0 +1,57 @@
+"""The command line: it parses, calls the API and prints. Each command imports what it needs, so `--help` is quick."""
+
+import sys
+from typing import Any
+
+import click
+
+from perturb import __version__
+from perturb.cli import auditing, reading, reviewing
+from perturb.errors import PerturbError
+
+INTERRUPTED = 130
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (PerturbError, KeyboardInterrupt) as error:
+            from perturb.report.escape import printable
+
+            message = f"Error: {error}" if isinstance(error, PerturbError) else "Interrupted."
+            click.echo(printable("\n".join([message, *getattr(error, "__notes__", [])])), err=True)
+            sys.exit(error.exit_status if isinstance(error, PerturbError) else INTERRUPTED)
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(__version__, prog_name="perturb")
+@click.pass_context
+def main(context: click.Context) -> None:
+    """Find out which errors a grounding checker will miss.
+
+    Start with `perturb run --kind numbers`. Exit status: 0 done; 1 a gate failed; 2 bad usage or input; 3 incomplete.
+    """
+    from perturb.cli.config import defaults
+    from perturb.cli.output import tell_on_stderr
+
+    tell_on_stderr()
+    context.default_map = defaults(auditing.run, context.invoked_subcommand)
+
+
+for command in (
+    auditing.run,
+    auditing.generate,
+    auditing.score,
+    reading.report,
+    reading.show,
+    reading.compare,
+    reviewing.review,
+    reviewing.export,
+    reading.list_,
+    auditing.cache,
+):
+    main.add_command(command)

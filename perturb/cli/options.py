@@ -1,0 +1,89 @@
+"""Options that several commands share. Their names are those of the Python API."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def pairs(convert: Callable[[str], Any]) -> Callable[[click.Context, click.Parameter, tuple[str, ...]], dict[str, Any]]:
+    """Reads a repeatable NAME=VALUE option."""
+
+    def read(context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> dict[str, Any]:
+        found = {}
+        for pair in given:
+            try:
+                name, value = pair.split("=", 1)
+                found[name.strip()] = convert(value.strip())
+            except ValueError:
+                raise click.BadParameter(f"write {parameter.metavar}, not {pair!r}.") from None
+        return found
+
+    return read
+
+
+def together(*options: Callable[[Any], Any]) -> Callable[[Function], Function]:
+    def apply(function: Function) -> Function:
+        for option in reversed(options):
+            function = option(function)
+        return function
+
+    return apply
+
+
+run_folder = click.argument("folder", metavar="RUN")
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON and nothing else.")
+no_text = click.option("--no-text", is_flag=True, help="Leave all of the data's text out of the report.")
+
+making = together(
+    click.option(
+        "--kind", "kinds", multiple=True, metavar="KIND", help="A kind, `controls` or `all`; repeat it, or use commas."
+    ),
+    click.option("--data", metavar="DATA", help="ragtruth (default), demo, a file, a RAGTruth folder or hf://name."),
+    click.option("--n", default="100", show_default=True, metavar="N|all", help="Answers for each kind."),
+    click.option("--seed", default=0, show_default=True, help="Decides the sample and the edits."),
+    click.option("--per-answer", default=1, metavar="K", help="Up to K edits of a kind in each answer."),
+    click.option(
+        "--column",
+        "columns",
+        multiple=True,
+        metavar="FIELD=PATH",
+        callback=pairs(str),
+        help="Where a field is in the data.",
+    ),
+    click.option("--task", metavar="TASK", help="RAGTruth's rows: QA (default), Summary, Data2txt or all."),
+    click.option("--skip-bad-rows", is_flag=True, help="Count bad rows, and go on."),
+)
+scoring = together(
+    click.option(
+        "--detector",
+        "detectors",
+        multiple=True,
+        metavar="SPEC",
+        help='Such as regex or "judge url=URL model=NAME"; repeat it.',
+    ),
+    click.option("--no-cache", is_flag=True, help="Neither read nor write the cache of scores."),
+    click.option(
+        "--max-calls", type=click.IntRange(0), metavar="N", help="Stop after N calls; the run can be resumed."
+    ),
+    click.option("--scheduler", metavar="ADDRESS", help="Score on this Dask cluster."),
+    click.option(
+        "--dry-run", is_flag=True, help="Print the calls, tokens, time and hosts to expect, and score nothing."
+    ),
+    no_text,
+    as_json,
+)
+gate = together(
+    click.option(
+        "--min-catch",
+        multiple=True,
+        metavar="KIND=RATE",
+        callback=pairs(float),
+        help="Gate: the least catch rate; repeat it.",
+    ),
+    click.option("--max-false-alarms", type=float, metavar="RATE", help="Gate: the most false alarms."),
+    click.option("--baseline", metavar="RUN", help="Gate: no clear regression from this run."),
+    click.option("--junit", metavar="FILE", help="Write the gate's result as JUnit XML."),
+)

@@ -1,0 +1,1 @@
+"""Cases and verdicts to figures. Pure functions, and seeded where they resample."""

@@ -1,0 +1,162 @@
+"""Reading and writing a run. Files are replaced whole or appended to, so a run survives a kill at any moment."""
+
+import json
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TypeVar
+
+from filelock import FileLock, Timeout
+from pydantic import BaseModel, ValidationError
+
+from perturb.errors import BadInput, Unavailable
+from perturb.paths import PARTIAL_SUFFIX, write_atomically
+from perturb.records import Case, Side, Verdict
+from perturb.store.manifest import FORMAT, Manifest, Review
+
+MANIFEST, CASES, VERDICTS, REVIEWS, SUMMARY = FILES = (
+    "manifest.json",
+    "cases.jsonl",
+    "verdicts.jsonl",
+    "reviews.jsonl",
+    "summary.json",
+)
+LOCK = ".lock"
+
+Verdicts = dict[tuple[str, Side], Verdict]  # by case id and side
+Model = TypeVar("Model", bound=BaseModel)
+
+
+class VerdictLine(Verdict):
+    detector: str
+    case_id: str
+    side: Side
+
+
+@dataclass
+class Contents:
+    """All that a summary is derived from."""
+
+    manifest: Manifest
+    cases: list[Case]
+    verdicts: defaultdict[str, Verdicts] = field(default_factory=lambda: defaultdict(dict))  # by detector
+    reviews: dict[tuple[str, Side], Review] = field(default_factory=dict)
+
+
+class Folder:
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = Path(path)
+
+    @property
+    def holds_a_run(self) -> bool:
+        return (self.path / MANIFEST).is_file()
+
+    @property
+    def has_cases(self) -> bool:
+        return (self.path / CASES).is_file()
+
+    def check_usable(self) -> None:
+        """A run goes into a new folder, an empty one, or its own."""
+        if self.path.exists() and not self.path.is_dir():
+            raise BadInput(f"{self.path} is a file. Give --out a new or empty folder.")
+        if self.path.is_dir() and not self.holds_a_run:
+            others = [p.name for p in self.path.iterdir() if p.name != LOCK and not p.name.endswith(PARTIAL_SUFFIX)]
+            if others:
+                raise BadInput(f"{self.path} holds other files ({min(others)}). Give --out a new or empty folder.")
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Hold the run against other processes. The system releases it when a process dies."""
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            lock = FileLock(self.path / LOCK)
+            lock.acquire(blocking=False)
+        except Timeout:
+            raise BadInput(f"Another process is working on {self.path}. Wait for it, or use another --out.") from None
+        except OSError as error:
+            raise BadInput(f"Cannot write to {self.path} ({error.strerror}). Choose another folder.") from error
+        try:
+            yield
+        except OSError as error:
+            raise Unavailable(
+                f"Writing {error.filename or self.path} failed ({error.strerror}). "
+                f"What was scored is saved; repeat the command with --out {self.path} to go on."
+            ) from error
+        finally:
+            lock.release()
+
+    def manifest(self) -> Manifest:
+        path = self.path / MANIFEST
+        if not self.holds_a_run:
+            raise BadInput(f"{self.path} is not a run: it has no {MANIFEST}. `perturb list runs` shows the runs.")
+        try:
+            fields = json.loads(path.read_bytes())
+            if fields["format"] > FORMAT:
+                raise BadInput(
+                    f"{self.path} is a run in format {fields['format']}; "
+                    f"this perturb reads up to format {FORMAT}. Upgrade it."
+                )
+            return Manifest.model_validate(fields)
+        except (ValueError, KeyError, TypeError) as error:
+            raise BadInput(f"{path} is damaged, or is not the manifest of a perturb run.") from error
+
+    def read(self) -> Contents:
+        contents = Contents(self.manifest(), [])
+        if not self.has_cases:
+            raise BadInput(f"{self.path} has no {CASES}. Repeat the command that began it: {contents.manifest.command}")
+        texts: dict[object, object] = {}  # many cases repeat an item's texts: keep one copy
+        for case in self._lines(CASES, Case):
+            shared = {name: texts.setdefault(text := getattr(case, name), text) for name in ("passages", "answer")}
+            contents.cases.append(case.model_copy(update=shared))
+        if len(contents.cases) != (made := sum(kind.cases for kind in contents.manifest.kinds)):
+            raise BadInput(f"{self.path / CASES} is damaged: it holds {len(contents.cases)} of the run's {made} cases.")
+        for line in self._lines(VERDICTS, VerdictLine):
+            contents.verdicts[line.detector][line.case_id, line.side] = line
+        contents.reviews = {(review.case_id, review.side): review for review in self._lines(REVIEWS, Review)}
+        return contents
+
+    def _lines(self, name: str, model: type[Model]) -> Iterator[Model]:
+        path = self.path / name
+        if not path.exists():
+            return
+        with path.open("rb") as file:
+            for number, line in enumerate(file, 1):
+                try:
+                    if line.strip():
+                        yield model.model_validate_json(line)
+                except ValidationError as error:
+                    if line.endswith(b"\n"):  # otherwise it is the last one, torn as it was written
+                        raise BadInput(f"{path}, line {number} is damaged. Restore it, or delete the line.") from error
+
+    def write_manifest(self, manifest: Manifest) -> None:
+        write_atomically(self.path / MANIFEST, manifest.model_dump_json(indent=2) + "\n")
+
+    def write_cases(self, cases: Iterable[Case]) -> None:
+        write_atomically(self.path / CASES, (case.model_dump_json() + "\n" for case in cases))
+
+    def add_verdicts(self, detector: str, verdicts: Verdicts) -> None:
+        lines = (
+            json.dumps({"detector": detector, "case_id": case_id, "side": side, **verdict.model_dump(mode="json")})
+            for (case_id, side), verdict in verdicts.items()
+        )
+        self._append(VERDICTS, lines)
+
+    def add_reviews(self, reviews: Iterable[Review]) -> None:
+        self._append(REVIEWS, (review.model_dump_json() for review in reviews))
+
+    def _append(self, name: str, lines: Iterable[str]) -> None:
+        with (self.path / name).open("a+b") as file:
+            if size := file.seek(0, os.SEEK_END):
+                file.seek(size - 1)
+                if file.read(1) != b"\n":
+                    file.seek(0)
+                    last = [line for line in file if not line.endswith(b"\n")][-1]
+                    try:
+                        json.loads(last)
+                        file.write(b"\n")
+                    except ValueError:
+                        file.truncate(size - len(last))
+            file.writelines(f"{line}\n".encode() for line in lines)

@@ -1,0 +1,52 @@
+"""What a run was asked to do, and the user's labels."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from perturb.records import Case, DataInfo, KindInfo, Record, Side
+from perturb.scoring.spec import DetectorInfo
+
+FORMAT = 1
+
+Label = Literal[
+    "valid", "broken", "not-a-claim", "still-supported", "giveaway", "no-longer-supported", "supported", "unsupported"
+]
+ACCEPTING = ("valid", "supported")
+
+
+class Manifest(Record):
+    format: int = FORMAT
+    command: str
+    seed: int
+    n: int | None  # None is all
+    per_answer: int = 1
+    data: DataInfo
+    kinds: tuple[KindInfo, ...]
+    detectors: tuple[DetectorInfo, ...] = ()
+    libraries: dict[str, str] = Field(default_factory=dict)
+    tables_in_reports: bool = False  # beside `runs/`, and not in the run's own folder
+
+    def detector(self, name: str) -> DetectorInfo | None:
+        return next((info for info in self.detectors if info.name == name), None)
+
+    def with_detector(self, info: DetectorInfo) -> "Manifest":
+        by_name = {known.name: known for known in self.detectors} | {info.name: info}
+        return self.model_copy(update={"detectors": tuple(by_name.values())})
+
+
+class Review(Record):
+    """A label for a case's edit or, with `side` "original", for its untouched answer."""
+
+    case_id: str
+    side: Side = "edited"
+    label: Label
+    sampled: bool = False  # drawn at random, so that it counts towards validity
+
+
+def labels_for(case: Case, side: Side) -> tuple[Label, ...]:
+    if side == "original":
+        return ("supported", "unsupported")
+    if case.expect == "pass":
+        return ("valid", "broken", "no-longer-supported")
+    return ("valid", "broken", "not-a-claim", "still-supported", "giveaway")
