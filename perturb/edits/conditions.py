@@ -10,10 +10,11 @@ from perturb.edits.reading import Statement
 from perturb.text.words import any_of, share, stems
 
 _MARKERS = "unless|only if|only when|except|as long as|provided that|providing that"
+# Only a sum or a share: without its "up to", a size or a duration still reads as the limit.
 CONDITION = re.compile(
     rf"(?P<clause> \((?:{_MARKERS})\b[^()]+\)|,?(?: but)? (?:{_MARKERS})\b[^,;():]+$"
     rf"|, (?:{_MARKERS})\b[^,;():]+,(?= [a-z]))"
-    r"|(?P<limit>\bup to (?=[$€£*]*\d|two|three|four|five|six|ten))"
+    r"|(?P<limit>\bup to (?=\**(?:[$€£]\d|[\d.]+ ?(?:%|percent))))"
     r"|(?P<trailing>,? if\b[^,;():]+$)|(?P<leading>^If\b[^,;():]+, (?:then )?[a-z])"
 )
 SOURCE_MARKERS = re.compile(rf"\b(?:{_MARKERS}|if|when)\b", re.IGNORECASE)
@@ -68,7 +69,7 @@ def source_does_not_insist(phrase: Phrase) -> bool:
 
 
 def true_without_it(phrase: Phrase) -> bool:
-    """'It can last up to 5 days' and 'store it for up to 5 days' both allow 5 days."""
+    """'It can cost up to $50' and 'sells for up to $50' both allow $50."""
     if _is_limit(phrase):
         is_loose = re.search(r"\b(?:around|about|vary)\b", phrase.reading.item.answer)
         return bool(is_loose or ALLOWANCE.search(phrase.before) or POSSIBILITY.search(phrase.before))

@@ -72,6 +72,12 @@ class Authority(RuleKind):
             yield replace(attempt, edits=[*attempt.edits, Edit(start=end, end=end, old="", new=text)])
 
 
+def a_timing_or_an_age(figure: Figure) -> bool:
+    """'Hold for 15 seconds': the source's other timings are mostly other ways to do the same step."""
+    is_age = figure.reading.item.answer.startswith(("-old", " old"), figure.quantity.stop)
+    return figure.quantity.unit in ("second", "minute") or is_age
+
+
 def source_gives_it_for_the_same_thing(figure: Figure, other: Figure) -> bool:
     """One passage bakes for 20 minutes and another for 25: either is supported."""
     reading, unit = figure.reading, stems(figure.quantity.unit or "")
@@ -101,7 +107,7 @@ class NumberSwap(RuleKind):
 
     def attempts(self, context: Context, rng: random.Random) -> Iterator[Attempt]:
         for figure in shuffled(figures(context.reading), rng):
-            if reason := objection(rules.FIGURE_RULES, figure):
+            if reason := objection((*rules.FIGURE_RULES, a_timing_or_an_age), figure):
                 yield reason
                 continue
             for other in shuffled(figure.in_source, rng):
@@ -119,6 +125,8 @@ class NumberSwap(RuleKind):
         )
         if reason := objection(self.change_rules, change):
             return reason
+        if any(q.value == change.new and q.same_unit(figure.quantity) for q in figure.others):
+            return "the answer gives that value for something else"
         if any(source_gives_it_for_the_same_thing(figure, rival) for rival in [other, *covering]):
             return "the source gives that value for the same thing"
         return Proposal([figure.changed_to(change.text)], figure.statement, [*figure.evidence, other.statement])

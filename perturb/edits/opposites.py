@@ -38,13 +38,10 @@ PAIRS = (
     ("left", "right", r"\b(?:the|top|bottom|upper|lower|your)[ -]$", rf"{_PART}| (?:side|pane|panel|menu|column)|\W*$"),
     ("top", "bottom", r"\bthe $", _PART),
     ("upper", "lower", r"\bthe $", _PART),
-    ("inner", "outer", r"\bthe $", " "),
     ("front", "back", r"\b(?:on|at) the $", " of"),
     ("up", "down", r"\bside[- ]$", ""),
     ("early", "late", r"\b(?:in|the|until|during) $", r" (?:spring|summer|fall|autumn|winter|[A-Z]|\d)"),
     ("morning", "evening", r"\b(?:in the|every|each) $", r"\W*$|,| and"),
-    ("horizontal", "vertical", "", ""),
-    ("horizontally", "vertically", "", ""),
     ("northern", "southern", "", " "),
     ("eastern", "western", "", r" (?:parts?|coast|regions?|side|states|edge|half|[A-Z])"),
     ("north", "south", "", r" of\b"),
@@ -54,7 +51,7 @@ PAIRS = (
 WORDS = re.compile(rf"\b(?:{'|'.join(dict.fromkeys(word for pair in PAIRS for word in pair[:2]))})\b")
 PURPOSE = any_of("""
     help helps helping benefit benefits beneficial improve improves improving good better best healthy important risk
-    risks danger dangerous harmful problem problems avoid prevent limit extremely cause ensure safe safety because
+    risks danger dangerous harmful problem problems avoid prevent limit limited extremely cause ensure safe safety because
     due_to therefore so_that leading leads_to lead_to which making resulting as_a_result
 """)
 DIRECTIONS = word_set("left right top bottom upper lower")
@@ -97,7 +94,8 @@ def another_word_shows_which(phrase: Phrase) -> bool:
         one for one in phrase.reading.answer if one is not phrase.claim and len(one.stems & phrase.claim.stems) > 1
     )
     compares = phrase.text not in LIMITS and COMPARATIVE.fullmatch(phrase.text)
-    return bool(compares) and (":" in phrase.claim.opener or any(COMPARATIVE.search(one.text) for one in alike))
+    twice = len(COMPARATIVE.findall(phrase.claim.text)) > 1
+    return bool(compares) and (twice or ":" in phrase.claim.opener or any(COMPARATIVE.search(one.text) for one in alike))
 
 
 def figures_show_which(phrase: Phrase) -> bool:

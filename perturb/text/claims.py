@@ -102,7 +102,7 @@ def remark_on_the_passages(sentence: Sentence, body: str) -> bool:
 
 def no_content(sentence: Sentence, body: str) -> bool:
     """'Yes.'"""
-    return not stems(body) and not any(character.isdigit() for character in body)
+    return not stems(body) - {"yes"} and not any(character.isdigit() for character in body)
 
 
 NOT_A_CLAIM: tuple[Callable[[Sentence, str], bool], ...] = (

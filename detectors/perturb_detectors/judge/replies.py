@@ -20,8 +20,9 @@ def read_reply(content: str, scale: str) -> tuple[float, str | None]:
     """How unsupported the reply finds the answer, from 0 to 1, and its reason."""
     key = "supported" if scale == "binary" else "score"
     whole = content.strip()
-    # In a reply that opens as JSON, a tag can only be a quotation.
-    text = whole if whole.startswith(("{", "```")) else _THINKING.sub("", whole).strip()
+    # Some servers drop the opening tag. But a tag inside a JSON string is only a quotation.
+    quoted = sum(json.dumps(found).count("</think") for found in _objects(whole)) == whole.count("</think")
+    text = whole if quoted else _THINKING.sub("", whole).strip()
     if re.match(r"<think(?:ing)?>", text, re.IGNORECASE) or re.search(r"<think(?:ing)?>", text.partition("{")[0]):
         raise Unreadable("the reply ends inside <think>; raise max_tokens=, or turn thinking off with extra=")
     if not text:

@@ -1,0 +1,194 @@
+import csv
+import io
+import json
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import perturb
+from perturb.data import load
+from perturb.errors import Unavailable
+from perturb_detectors import models
+from tests.conftest import ROOT
+from tests.helpers import row
+
+RUN = ["run", "--data", "demo", "--kind", "numbers,negation", "--detector", "regex"]
+
+
+def files(folder):
+    return {path.name: path.read_bytes() for path in Path(folder).iterdir()}
+
+
+def test_a_run_prints_its_table_and_a_command_that_opens_the_misses(cli):
+    printed = cli(*RUN).stdout
+    (folder,) = Path("runs").iterdir()
+    assert {p.name for p in Path("reports", folder.name).iterdir()} == {"report.html", "report.md", "report.csv"}
+    assert all(words in printed for words in ("by construction", "unchanged", "false alarms", "no number in a claim"))
+    shown = cli(*shlex.split(printed.rpartition("Read the misses: perturb ")[2])).stdout
+    assert all(words in shown for words in ("[-can-]{+cannot+}", "evidence 1", "missed"))
+    assert str(folder) in cli("list", "runs").stdout
+
+
+def test_json_is_the_summary_and_nothing_else(cli):
+    printed = cli(*RUN, "--out", "run", "--json").stdout
+    assert printed == Path("run/summary.json").read_text() == cli("report", "run", "--format", "json").stdout
+    assert json.loads(printed) == perturb.load_run("run").summary
+
+
+def test_every_figure_leads_to_its_cases(cli, demo_run):
+    for result in demo_run.summary["results"] + demo_run.summary["by_size"]:
+        where = ["--kind", result["kind"], *["--size", result["band"]] * bool(result["band"])]
+        caught, missed = (
+            json.loads(cli("show", "run", *where, flag, "--json").stdout) for flag in ("--caught", "--missed")
+        )
+        assert len(caught) == (result["newly_flagged"] if result["paired"] else result["edits_flagged"])
+        assert result["expect"] == "pass" or len(caught) / (len(caught) + len(missed)) == result["rate"]
+
+
+def test_a_new_threshold_changes_the_figures_and_not_the_run(cli, demo_run):
+    before = files("run")
+    table = cli("report", "run", "--threshold", "regex=1", "--format", "csv").stdout
+    assert next(csv.DictReader(io.StringIO(table)))["rate"] == "0.0"
+    assert row(demo_run, "numbers")["rate"] == 1
+    assert files("run") == before
+
+
+@pytest.mark.parametrize(
+    ("words", "status", "message"),
+    [
+        ("run --data nowhere.csv --detector regex", 2, "No such file"),
+        ("run --data demo --kind number --detector regex", 2, "Did you mean 'numbers'"),
+        ("run --data demo --kind given --detector regex", 2, "edited_answer"),
+        ("run --data demo --n 0", 2, "--n is a whole number"),
+        ("run --data demo --detector regex --column answer=reply", 2, "finds nothing"),
+        ("run --data demo --detector regx", 2, "Did you mean 'regex'"),
+        ("run --data demo --detector 'regex rule=numbers'", 2, "Did you mean 'rules'"),
+        ("run --data demo --detector 'regex rules=nombres'", 2, "'numbers', 'citations'"),
+        ("run --data demo --detector 'regex threshold=nan'", 2, "threshold="),
+        ("run --data demo --detector regex --detector regex", 2, "its own name="),
+        ("run --data demo --detector missing.py:check", 2, "No such file"),
+        ("run --data demo --detector 'lettuce model=./nowhere'", 3, "not a model folder"),
+        ("run --data demo --detector 'judge samples=3'", 2, "only with url="),
+        ("run --data demo --detector regex --out run", 2, "holds another run, which differs in kinds"),
+        ("run --data demo --detector regex --out .", 2, "holds other files"),
+        ("score run --detector 'regex rules=numbers'", 2, "another name="),
+        ("report nowhere", 2, "not a run"),
+        ("report run --threshold other=0.1", 2, "Choose from: regex"),
+        ("report run --out run/cases.jsonl", 2, "a run's own files"),
+        ("show run nothing", 2, "no case or item"),
+        ("show run --size 3", 2, "2-8"),
+    ],
+)
+def test_bad_input_gets_one_message_and_loses_nothing(cli, demo_run, words, status, message):
+    before = files("run")
+    printed = cli(*shlex.split(words), status=status)
+    assert message in printed.stderr
+    assert (printed.stdout, printed.stderr.count("Error:")) == ("", 1)
+    assert files("run") == before
+    assert not Path("runs").exists()
+
+
+@pytest.fixture
+def no_hub(monkeypatch):
+    def refuse(name, *_, **__):
+        raise Unavailable(f"{name} is out of reach")
+
+    monkeypatch.setattr(load, "latest_commit", refuse)
+    monkeypatch.setattr(load, "_downloaded_before", lambda name: False)
+    monkeypatch.setattr(models, "model_revision", refuse)
+
+
+def test_defaults_give_way_loudly(cli, no_hub):
+    printed = " ".join(cli("run", "--kind", "numbers", "--out", "run").stdout.split())
+    title = "Audit on demo (model-written), in place of RAGTruth, seed 0; lettuce not run; judge not run"
+    assert printed.startswith(title)
+    assert title in Path("run/report.html").read_text()
+    assert Path("run/manifest.json").read_text().count("is out of reach") == 3
+    cli("report", "run", "--max-false-alarms", "1", status=3)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "--data ragtruth --detector regex",
+        "--data demo --detector judge",
+        "--data demo --max-false-alarms 1",
+        "--detector regex --max-false-alarms 1",
+    ],
+)
+def test_explicit_choices_and_gates_do_not(cli, no_hub, words):
+    assert "out of reach" in cli("run", *words.split(), status=3).stderr
+
+
+def test_review(cli, demo_run):
+    printed = cli("review", "run", "--kind", "numbers", "--sample", "5", input="1\nwhat\n4\ns\nvalid\nq\n").stdout
+    assert "regex" not in printed
+    summary = perturb.load_run("run").summary
+    assert (summary["rejected"], summary["validity"]["count"], summary["validity"]["n"]) == (1, 2, 3)
+    assert summary["results"][0]["n"] == row(demo_run, "numbers")["n"] - 1
+    assert "1 cases were rejected" in Path("run/report.md").read_text()
+    assert "1 of 2." in cli("review", "run", "--kind", "numbers", "--sample", "5", input="q\n").stdout
+
+
+def test_an_original_found_unsupported_is_no_false_alarm(cli):
+    rows = [
+        {"context": "The plan costs $15. Seats cost $4.", "answer": f"The plan costs $15. Seats cost ${n}."}
+        for n in (4, 9)
+    ]
+    perturb.run(data=rows, kinds="numbers", detectors="regex", out="run")
+    assert "1 of 1." in cli("review", "run", "--originals", input="unsupported\n").stdout
+    alarms = perturb.load_run("run").summary["detectors"][0]["false_alarms"]
+    assert (alarms["count"], alarms["n"]) == (0, 1)
+
+
+def test_labels_go_out_and_come_back_as_csv(cli, demo_run):
+    cli("review", "run", "--kind", "negation", "--sample", "3", "--export", "labels.csv")
+    cli("review", "run", "--export", "labels.csv", status=2)
+    sheet = Path("labels.csv").read_text()
+    Path("labels.csv").write_text(
+        sheet.replace(",edited,,", ",edited,valid,", 1).replace(",edited,,", ",edited,fine,", 1)
+    )
+    assert "'fine' is not one of" in cli("review", "run", "--import", "labels.csv", status=2).stderr
+    assert not Path("run/reviews.jsonl").exists()
+    Path("labels.csv").write_text(sheet.replace(",edited,,", ",edited,Giveaway,", 2))
+    cli("review", "run", "--import", "labels.csv")
+    summary = perturb.load_run("run").summary
+    assert (summary["rejected"], summary["validity"]["n"]) == (2, 2)
+
+
+def test_lists(cli):
+    assert "source-swapped" in cli("list", "kinds").stdout
+    assert "aggregate" in cli("list", "detectors").stdout
+
+
+@pytest.mark.parametrize(
+    ("words", "absent"),
+    [
+        (["--help"], {"pydantic", "rich", "numpy"}),
+        (["report", "run"], {"spacy", "torch"}),
+        (["show", "run"], {"spacy", "torch"}),
+        (["score", "run", "--detector", "regex name=other"], {"spacy", "torch"}),
+    ],
+)
+def test_heavy_libraries_load_only_where_they_are_used(demo_run, words, absent):
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "perturb", *words], capture_output=True, text=True, check=True
+    )
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "click" in loaded
+    assert not absent & loaded
+
+
+def test_a_run_of_format_1_opens_whole():
+    folder = ROOT / "tests" / "fixtures" / "format-1"
+    run, saved = perturb.load_run(folder), json.loads((folder / "summary.json").read_text())
+    assert len(run.cases) == len((folder / "cases.jsonl").read_text().splitlines())
+    assert run.summary["rejected"] == saved["rejected"] == 1
+    counts = ("detector", "kind", "n", "errors", "eligible", "newly_flagged", "rate", "lost", "wins", "located")
+    assert [[r[name] for name in counts] for r in run.summary["results"]] == [
+        [r[name] for name in counts] for r in saved["results"]
+    ]
+    assert run.summary.keys() >= saved.keys()
