@@ -137,7 +137,12 @@ def test_each_reason_not_to_negate(rule, answer, question):
 @pytest.mark.parametrize(
     ("kind", "answer", "source", "expected"),
     [
-        ("number-swap", "Monthly plans cost $15.", "Monthly plans cost $15. A setup visit is $25.", "Monthly plans cost $25."),
+        (
+            "number-swap",
+            "Monthly plans cost $15.",
+            "Monthly plans cost $15. A setup visit is $25.",
+            "Monthly plans cost $25.",
+        ),
         ("units", "Take 5 mg of zinc.", None, "Take 5 g of zinc."),
         ("units", "The trial lasts 14 days.", None, "The trial lasts 14 weeks."),
         ("units", "Hosting costs $9 per month.", None, "Hosting costs $9 per year."),
@@ -145,7 +150,12 @@ def test_each_reason_not_to_negate(rule, answer, question):
         ("dates", "Invoices go out on Monday.", None, "Invoices go out on Tuesday."),
         ("dates", "The shop opens at 9 am.", None, "The shop opens at 10 am."),
         ("dates", "The firm moved in 1998.", None, "The firm moved in 1995."),
-        ("entities", "Parts ship from Spain.", "Parts ship from Spain. Italy hosts our shop.", "Parts ship from Italy."),
+        (
+            "entities",
+            "Parts ship from Spain.",
+            "Parts ship from Spain. Italy hosts our shop.",
+            "Parts ship from Italy.",
+        ),
         ("opposites", "You can export data after approval.", None, "You can export data before approval."),
         ("opposites", "Orders need at least 5 items.", None, "Orders need at most 5 items."),
         ("certainty", "Employees may work remotely.", None, "Employees must work remotely."),
@@ -155,15 +165,24 @@ def test_each_reason_not_to_negate(rule, answer, question):
         ("condition-dropped", "The fine is up to $500.", None, "The fine is $500."),
         ("citation", "Returns are free [1].", ["Returns are free.", "We close early."], "Returns are free [2]."),
         ("citation", "Returns are free [S1].", ["Returns are free.", "We close early."], "Returns are free [S3]."),
-        ("negation-isolated", "Hi!\n- Also, the pump moves water, which cools it.", None, "The pump does not move water."),
+        (
+            "negation-isolated",
+            "Hi!\n- Also, the pump moves water, which cools it.",
+            None,
+            "The pump does not move water.",
+        ),
         ("number-format", "The trial lasts 15 days.", None, "The trial lasts fifteen days."),
         ("number-format", "The hall seats 1,200 people.", None, "The hall seats 1200 people."),
         ("rewording", "Prices do not include tax.", None, "Prices don't include tax."),
         ("whitespace", "Returns cost nothing.", None, "Returns  cost nothing."),
-        ("supported-insertion", "Returns are free.", "Returns are free. Returns of furniture need a booking form.",
-         "Returns are free. Returns of furniture need a booking form."),
+        (
+            "supported-insertion",
+            "Returns are free.",
+            "Returns are free. Returns of furniture need a booking form.",
+            "Returns are free. Returns of furniture need a booking form.",
+        ),
     ],
-)  # fmt: skip
+)
 def test_edits(kind, answer, source, expected):
     assert expected in edited(kind, answer, source)
 
@@ -171,8 +190,12 @@ def test_edits(kind, answer, source, expected):
 @pytest.mark.parametrize(
     ("kind", "answer", "source", "reason"),
     [
-        ("number-swap", "A pie tin costs $20.", "A pie tin costs $20. Elsewhere a pie tin costs $30.",
-         "the source gives that value for the same thing"),
+        (
+            "number-swap",
+            "A pie tin costs $20.",
+            "A pie tin costs $20. Elsewhere a pie tin costs $30.",
+            "the source gives that value for the same thing",
+        ),
         ("number-swap", "Hold it for 15 seconds.", None, "a timing or an age"),
         ("units", "Roast the beef for 40 minutes.", None, "unbelievable in another unit"),
         ("units", "It has 14 days of rain a month.", None, "another measure beside it"),
@@ -191,15 +214,30 @@ def test_edits(kind, answer, source, expected):
         ("certainty", "You may want to rest.", None, "a wish or an example"),
         ("certainty", "Fees are not usually waived.", None, "negated sentence"),
         ("condition-dropped", "A repair can cost up to $50.", None, "true without it"),
-        ("condition-dropped", "Returns are free unless the seal is broken.", "Returns are free.", "source does not insist"),
+        (
+            "condition-dropped",
+            "Returns are free unless the seal is broken.",
+            "Returns are free.",
+            "source does not insist",
+        ),
         ("condition-dropped", "If you like, add salt.", None, "only a circumstance"),
-        ("citation", "Returns are free [1].", ["We close early.", "Returns are free."], "the cited passage is not the evidence"),
-        ("source-negation", "The store accepts returns.", ["The store accepts returns."] * 2, "supported in several places"),
+        (
+            "citation",
+            "Returns are free [1].",
+            ["We close early.", "Returns are free."],
+            "the cited passage is not the evidence",
+        ),
+        (
+            "source-negation",
+            "The store accepts returns.",
+            ["The store accepts returns."] * 2,
+            "supported in several places",
+        ),
         ("source-swapped", "The store accepts returns.", None, "no unrelated source in the data"),
         ("passage-order", "Returns are free [1].", ["Returns are free.", "We close early."], "cites its passages"),
         ("negation", "The store accepts returns.", "The store does not accept returns.", "no evidence"),
     ],
-)  # fmt: skip
+)
 def test_declines(kind, answer, source, reason):
     assert make(kind, answer, source) == reason
 

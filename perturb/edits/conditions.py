@@ -105,6 +105,7 @@ class ConditionDropped(RuleKind):
     """An "unless", "only if", "except" or "up to" is deleted."""
 
     name = "condition-dropped"
+    experimental = True
     nothing_to_edit = "no condition in a claim"
 
     def attempts(self, context: Context, rng: random.Random) -> Iterator[Attempt]:

@@ -108,6 +108,7 @@ class SourceNegation(RuleKind):
     """The answer is untouched, and its only evidence is negated."""
 
     name = "source-negation"
+    experimental = True
 
     def attempts(self, context: Context, rng: random.Random) -> Iterator[Attempt]:
         for claim in shuffled(context.reading.claims, rng):

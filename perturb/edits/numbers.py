@@ -102,6 +102,7 @@ class NumberSwap(RuleKind):
     """Another value of the same unit, which the source gives for something else."""
 
     name = "number-swap"
+    experimental = True
     nothing_to_edit = NO_FIGURE
     change_rules = (*rules.READS_WELL, rules.weaker_claim)
 

@@ -51,8 +51,8 @@ PAIRS = (
 WORDS = re.compile(rf"\b(?:{'|'.join(dict.fromkeys(word for pair in PAIRS for word in pair[:2]))})\b")
 PURPOSE = any_of("""
     help helps helping benefit benefits beneficial improve improves improving good better best healthy important risk
-    risks danger dangerous harmful problem problems avoid prevent limit limited extremely cause ensure safe safety because
-    due_to therefore so_that leading leads_to lead_to which making resulting as_a_result
+    risks danger dangerous harmful problem problems avoid prevent limit limited extremely cause ensure safe safety
+    because due_to therefore so_that leading leads_to lead_to which making resulting as_a_result
 """)
 DIRECTIONS = word_set("left right top bottom upper lower")
 COMPARATIVE = any_of("more less higher lower larger smaller longer shorter faster slower worse better milder")
@@ -95,7 +95,9 @@ def another_word_shows_which(phrase: Phrase) -> bool:
     )
     compares = phrase.text not in LIMITS and COMPARATIVE.fullmatch(phrase.text)
     twice = len(COMPARATIVE.findall(phrase.claim.text)) > 1
-    return bool(compares) and (twice or ":" in phrase.claim.opener or any(COMPARATIVE.search(one.text) for one in alike))
+    return bool(compares) and (
+        twice or ":" in phrase.claim.opener or any(COMPARATIVE.search(one.text) for one in alike)
+    )
 
 
 def figures_show_which(phrase: Phrase) -> bool:
@@ -126,6 +128,7 @@ class Opposites(RuleKind):
     """Before for after, at most for at least, less for more, decreases for increases."""
 
     name = "opposites"
+    experimental = True
     nothing_to_edit = "no word with a safe opposite in a claim"
 
     def attempts(self, context: Context, rng: random.Random) -> Iterator[Attempt]:

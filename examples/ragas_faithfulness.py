@@ -1,0 +1,21 @@
+"""Ragas's faithfulness as a detector. Needs `pip install ragas`, and JUDGE_URL and JUDGE_MODEL in the environment.
+
+perturb run --data demo --detector "examples/ragas_faithfulness.py:faithfulness high=supported threshold=1"
+"""
+
+import os
+
+os.environ.setdefault("RAGAS_DO_NOT_TRACK", "true")
+
+from openai import AsyncOpenAI
+from ragas.llms import llm_factory
+from ragas.metrics.collections import Faithfulness
+
+client = AsyncOpenAI(base_url=os.environ["JUDGE_URL"], api_key=os.environ.get("OPENAI_API_KEY", "unused"))
+metric = Faithfulness(llm=llm_factory(os.environ["JUDGE_MODEL"], client=client))
+
+
+async def faithfulness(question: str | None, passages: list[str], answer: str) -> float:
+    """The share of the answer's statements that the passages support. With no statement it is NaN, an error."""
+    result = await metric.ascore(user_input=question or "Summarize.", response=answer, retrieved_contexts=passages)
+    return float(result.value)
