@@ -1,11 +1,12 @@
 """The figures of docs/speed.md, side by side. Run it with nothing else running.
 
-python benchmarks/speed.py qa_test.parquet [--n 3] [--only lettuce --only nli ...]
+python benchmarks/speed.py qa_test.parquet [--n 3 | --sweep 6] [--only lettuce --only nli ...]
 """
 
 import json
 import logging
 import os
+import random
 import subprocess
 import sys
 import tempfile
@@ -45,7 +46,7 @@ def in_new_process(*words: object) -> tuple[float, float]:
     return float(seconds), float(memory)
 
 
-def against_plain(data: str, n: int, build: Callable[[], Any], specs: dict[str, str]) -> Rows:
+def against_plain(data: str, n: int | None, build: Callable[[], Any], specs: dict[str, str]) -> Rows:
     """Both sides load their model on the clock. Ours also keeps the run and writes its reports."""
     runs = {name: perturb.generate(data=data, kinds="all", n=n, out=name.replace(" ", "-")) for name in specs}
     info = prepare(next(iter(specs.values()))).info
@@ -95,7 +96,7 @@ def matmul_rate() -> float:
     return 20 * 2 * 512 * 768 * 2304 / best / 1e9
 
 
-def lettuce(data: str, n: int) -> Rows:
+def lettuce(data: str, n: int | None) -> Rows:
     import baselines
 
     folder = baselines.stand_in_checkpoint(Path("modernbert").resolve())
@@ -104,19 +105,19 @@ def lettuce(data: str, n: int) -> Rows:
     yield from against_plain(data, n, lambda: baselines.plain_lettuce(folder), specs)
 
 
-def nli(data: str, n: int) -> Rows:
+def nli(data: str, n: int | None) -> Rows:
     import baselines
 
     return against_plain(data, n, baselines.plain_nli, {"nli": "nli"})
 
 
-def logprob(data: str, n: int) -> Rows:
+def logprob(data: str, n: int | None) -> Rows:
     import baselines
 
     return against_plain(data, n, baselines.plain_logprob, {"logprob": "logprob"})
 
 
-def judge(data: str, n: int) -> Rows:
+def judge(data: str, n: int | None) -> Rows:
     sys.path.append(str(ROOT))
     from tests.server import MockServer
 
@@ -133,7 +134,7 @@ def judge(data: str, n: int) -> Rows:
     )
 
 
-def generating(data: str, n: int) -> Rows:
+def generating(data: str, n: int | None) -> Rows:
     """Each side in a new process, so that neither finds the other's words already looked up."""
     start = f"""if True:
         import time
@@ -154,7 +155,7 @@ def generating(data: str, n: int) -> Rows:
     yield "generating every kind", f"{ours / spacy:.2f}x spaCy's parse: {ours:.1f} s against {spacy:.1f} s"
 
 
-def starting(data: str, n: int) -> Rows:
+def starting(data: str, n: int | None) -> Rows:
     commands = ([PERTURB, "--help"], [sys.executable, "-c", "import click"])
     ours, floor = (median(in_new_process(*words)[0] for _ in range(15)) for words in commands)
     yield "perturb --help", f"{ours / floor:.2f}x importing click: {ours * 1000:.0f} ms against {floor * 1000:.0f} ms"
@@ -169,7 +170,7 @@ def copies(data: str) -> Iterator[str]:
         yield json.dumps(row | {"answer": item.answer}) + "\n"
 
 
-def scale(data: str, n: int) -> Rows:
+def scale(data: str, n: int | None) -> Rows:
     results = []
     for answers in (360, 3_600):
         with Path("many.jsonl").open("w") as file:
@@ -181,7 +182,7 @@ def scale(data: str, n: int) -> Rows:
         yield f"{cases:,} cases with regex", f"{seconds:.0f} s ({seconds / results[0]:.1f}x), {memory:.2f} GB"
 
 
-def large_file(data: str, n: int) -> Rows:
+def large_file(data: str, n: int | None) -> Rows:
     with Path("large.jsonl").open("w") as file:
         rows = copies(data)
         while file.tell() < 1e9:
@@ -196,8 +197,9 @@ MEASURES = {m.__name__: m for m in (starting, generating, judge, lettuce, nli, l
 @click.command()
 @click.argument("data", type=click.Path(exists=True, resolve_path=True))
 @click.option("--n", default=3, help="Answers for each kind, where a model runs.")
+@click.option("--sweep", type=int, help="In place of --n: every kind of every answer, on so many random answers.")
 @click.option("--only", multiple=True, type=click.Choice(list(MEASURES)))
-def main(data: str, n: int, only: tuple[str, ...]) -> None:
+def main(data: str, n: int | None, sweep: int | None, only: tuple[str, ...]) -> None:
     from perturb.text.pipeline import pipeline
 
     pipeline()
@@ -206,6 +208,10 @@ def main(data: str, n: int, only: tuple[str, ...]) -> None:
         os.chdir(scratch)
         Path("spacy").symlink_to(cache_folder() / "spacy")
         os.environ["PERTURB_CACHE"] = scratch  # cold
+        if sweep:
+            rows = (item.model_dump_json() + "\n" for item in random.Random(0).sample(list(load(data)[0]), sweep))
+            Path("sweep.jsonl").write_text("".join(rows), encoding="utf-8")
+            data, n = "sweep.jsonl", None
         print("| measure | result |\n|---|---|")
         for name in only or MEASURES:
             for label, result in MEASURES[name](data, n):

@@ -1,6 +1,6 @@
 """An NLI cross-encoder, claim by claim over windows of the source."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from pydantic import Field
@@ -27,6 +27,26 @@ def label_order(id2label: dict[int, str]) -> tuple[int, int | None]:
     return entailment[0], next((index for index, label in labels.items() if label.startswith("contradict")), None)
 
 
+def project_positions_once(network: Any) -> None:
+    """DeBERTa projects the same 512 position embeddings in every layer of every pass: as much work as 85 tokens."""
+
+    def remembering(project: Callable[[Any], Any], rows: int) -> Callable[[Any], Any]:
+        known: list[Any] = []
+
+        def forward(x: Any) -> Any:
+            if x.shape[:2] != (1, rows):
+                return project(x)
+            if not known or not known[0].equal(x):
+                known[:] = x, project(x)
+            return known[1]
+
+        return forward
+
+    for attention in (module for module in network.modules() if getattr(module, "share_att_key", False)):
+        for layer in (attention.query_proj, attention.key_proj):
+            layer.forward = remembering(layer.forward, 2 * getattr(attention, "pos_ebd_size", 0))
+
+
 class Nli(LocalModel):
     """Any NLI cross-encoder; the answer scores as its worst claim."""
 
@@ -51,6 +71,7 @@ class Nli(LocalModel):
 
         self.tokenizer = self.pretrained(AutoTokenizer.from_pretrained)
         self.network = self.place(self.pretrained(AutoModelForSequenceClassification.from_pretrained))
+        project_positions_once(self.network)
         self.entailment, self.contradiction = label_order(self.network.config.id2label)
         limit = min(self.tokenizer.model_max_length, getattr(self.network.config, "max_position_embeddings", 512)) - 16
         self.claim_tokens = min(CLAIM_TOKENS, limit // 3)
