@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import os
 import shlex
 import subprocess
 import sys
@@ -192,3 +193,11 @@ def test_a_run_of_format_1_opens_whole():
         [r[name] for name in counts] for r in saved["results"]
     ]
     assert run.summary.keys() >= saved.keys()
+
+
+def test_output_is_whole_in_an_ascii_locale():
+    answer = "The café ✅ charges $15 a day."
+    perturb.run(data=[{"context": answer, "answer": answer}], kinds="numbers", detectors="regex", out="run")
+    env = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    done = subprocess.run([sys.executable, "-m", "perturb", "show", "run"], env=env, capture_output=True, check=True)
+    assert "café ✅" in done.stdout.decode()

@@ -87,7 +87,7 @@ def test_text_stays_text_in_the_page(page, hostile):
 
 def test_every_cell_opens_its_cases_by_keyboard(page, demo_run):
     page.goto(Path("run/report.html").resolve().as_uri())
-    assert "regex misses all flipped negations." in page.locator("#findings").text_content()
+    assert "regex misses all flipped negations. It catches" in page.locator("#findings").text_content()
     assert page.locator("svg").count() == 2
     for _ in range(3):  # the ranking's detector, then numbers, then negation
         page.keyboard.press("Tab")

@@ -36,9 +36,9 @@ def main(context: click.Context) -> None:
     Start with `perturb run --kind numbers`. Exit status: 0 done; 1 a gate failed; 2 bad usage or input; 3 incomplete.
     """
     from perturb.cli.config import defaults
-    from perturb.cli.output import tell_on_stderr
+    from perturb.cli.output import prepare_streams
 
-    tell_on_stderr()
+    prepare_streams()
     context.default_map = defaults(auditing.run, context.invoked_subcommand)
 
 

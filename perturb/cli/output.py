@@ -1,5 +1,6 @@
 """Results go to stdout, and notices to stderr."""
 
+import io
 import json
 import logging
 import sys
@@ -24,7 +25,10 @@ def tell(message: str) -> None:
     print(printable(message), file=sys.stderr)
 
 
-def tell_on_stderr() -> None:
+def prepare_streams() -> None:
+    """A file or pipe gets UTF-8, whatever the locale; a terminal shows an escape for what it cannot print."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
     for name in ("perturb", "perturb_detectors"):
         logger = logging.getLogger(name)
         logger.handlers, logger.propagate = [Notices()], False

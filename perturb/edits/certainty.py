@@ -7,12 +7,17 @@ from collections.abc import Iterator
 from perturb.edits.kind import Attempt, Context, RuleKind, objection, shuffled
 from perturb.edits.phrases import Phrase, inside_a_quotation, negated_sentence, phrases
 from perturb.edits.reading import Statement
-from perturb.text.words import any_of, share
+from perturb.text.words import any_of, share, stems
 
 FREQUENCIES = any_of("usually often typically generally sometimes commonly frequently normally")
-EFFECTS = "cause|lead to|result in|reduce|increase|lower|improve|prevent|damage|trigger|relieve"
+# After these, "can" is a chance. Elsewhere it is mostly an ability or a permission, which is no hedge.
+EFFECTS = any_of("""
+    cause lead_to result_in reduce increase decrease lower raise improve prevent damage trigger relieve help soothe
+    promote boost contribute_to protect interfere irritate aid harm weaken strengthen worsen ease alleviate
+    shorten contaminate kill slow enhance disrupt impair spread be_harmful be_toxic be_fatal be_painful
+""")
 HEDGE = re.compile(
-    rf"{FREQUENCIES.pattern}|\b(?-i:may|might|tends? to)\b|\b(?-i:can)(?= (?:{EFFECTS})\b)"
+    rf"{FREQUENCIES.pattern}|\b(?-i:may|might|tends? to)\b|(?<!you )\b(?-i:can)(?= {EFFECTS.pattern})"
     r"|\b(?:some|most|many)\b(?= [a-z]+)"
     r"|(?<=is )(?:recommended|optional)\b|(?<=are )(?:recommended|optional)\b",
     re.IGNORECASE,
@@ -23,9 +28,12 @@ ANY_HEDGE = any_of("""
 """)
 LEAVES_ROOM = any_of("""
     may might can could usually often typically generally sometimes some most many other others but although though
-    while whereas however depending depend depends vary varies possibly potentially likely
+    while however depending depend depends vary varies possibly potentially likely
     even always occasionally rare rarely certain unless except average
 """)
+OTHER_SUBJECT = re.compile(r",? whereas |, while ")
+SPLITS_A_GROUP = any_of("some most many other others it they")
+NO_HEDGES = ("you can", "the recommended")
 WISHES = any_of(
     "want wish like prefer choose consider be_able be_possible be_required be_needed be_necessary need have_to find"
 )
@@ -58,6 +66,17 @@ def source_does_not_hedge(phrase: Phrase) -> bool:
     return not hedging(phrase)
 
 
+def source_hedges_something_else(phrase: Phrase) -> bool:
+    """'A reset may fix it', from 'you can reset it to fix it'."""
+    hedged = stems(phrase.after) or stems(phrase.before)
+    scopes = (one.text[m.end() :] if phrase.after else one.text for one in hedging(phrase) for m in _hedges(one.text))
+    return not any(hedged & stems(scope) for scope in scopes)
+
+
+def _hedges(text: str) -> list[re.Match[str]]:
+    return [m for m in ANY_HEDGE.finditer(text) if not text[: m.end()].lower().endswith(NO_HEDGES)]
+
+
 def inside_another_clause(phrase: Phrase) -> bool:
     """'The aid that you may receive'; 'if it often fails'."""
     return bool(re.search(r"\b(?:that|who|if|whether|any)\b[^,]{0,25}$", phrase.before, re.IGNORECASE))
@@ -67,14 +86,17 @@ def still_hedged(phrase: Phrase) -> bool:
     """'It usually takes 3 days, but can take 5'; 'some do, while others do not'."""
     following = phrase.reading.neighbour(phrase.claim, 1)
     turns = following and re.match(r"(?:However|But|Other|Some|In some|If|Alternatively)", following.sentence.text)
-    return bool(turns or LEAVES_ROOM.search(f"{phrase.before} {phrase.after}"))
+    before, after = OTHER_SUBJECT.split(phrase.before), OTHER_SUBJECT.split(phrase.after)
+    compared = " ".join(before[:-1] + after[1:])  # "flu is often sudden, while colds are often slow": two claims
+    return bool(turns or LEAVES_ROOM.search(f"{before[-1]} {after[0]}") or SPLITS_A_GROUP.search(compared))
 
 
 def hedged_elsewhere(phrase: Phrase) -> bool:
     """'In all toothpastes', in an answer that also says 'in some toothpastes', or lists exceptions."""
     reading, own = phrase.reading, phrase.reading.own_stems(phrase.claim)
     alike = (one for one in reading.answer if one is not phrase.claim and share(own, one.stems) >= 0.4)
-    return bool(re.search(r"\bexceptions?\b", reading.item.answer)) or any(ANY_HEDGE.search(one.text) for one in alike)
+    softens = r"\bexceptions?\b" + r"|\bguidelines?\b|\balso recommended\b" * (phrase.text == "recommended")
+    return bool(re.search(softens, reading.item.answer)) or any(ANY_HEDGE.search(one.text) for one in alike)
 
 
 def a_wish_or_an_example(phrase: Phrase) -> bool:
@@ -91,6 +113,7 @@ def source_is_certain_elsewhere(phrase: Phrase) -> bool:
 
 CERTAINTY_RULES = (
     source_does_not_hedge,
+    source_hedges_something_else,
     inside_a_quotation,
     negated_sentence,
     inside_another_clause,

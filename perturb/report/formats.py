@@ -61,7 +61,7 @@ def _markdown(summary: Summary) -> str:
     blocks = [
         f"# {markdown(tables.title(summary))}",
         *(f"> {markdown(notice)}" for notice in [*summary.notices, *(f"Incomplete: {p}." for p in summary.incomplete)]),
-        listed(summary.findings),
+        listed([" ".join(finding) for finding in tables.findings(summary)]),
         *(block for one in tables.all_tables(summary) for block in table(one)),
         "## Key",
         listed(tables.legend(summary)),

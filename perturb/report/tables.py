@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import NamedTuple
 
 from perturb.stats.compare import Comparison
@@ -65,6 +66,15 @@ def title(summary: Summary) -> str:
     stand_in = ", in place of RAGTruth" * bool(data.fallback)
     absent = "".join(f"; {d.name} not run" for d in summary.detectors if d.not_run and not d.checks)
     return f"Audit on {data.name}{f' ({data.note})' if data.note else ''}{stand_in}, seed {summary.seed}{absent}"
+
+
+def findings(summary: Summary) -> list[tuple[str, str]]:
+    """A paragraph for each detector, as its name and the rest. The ranking's sentence stays first, and apart."""
+    names = sorted((d.name for d in summary.detectors), key=len, reverse=True)
+    split = [next((n, text[len(n) + 1 :]) for n in names if text.startswith(f"{n} ")) for text in summary.findings]
+    ranked = int(len(summary.ranking) > 1)
+    grouped = groupby(split[ranked:], key=lambda finding: finding[0])
+    return split[:ranked] + [(name, " It ".join(text for _, text in own)) for name, own in grouped]
 
 
 def label(detector: DetectorSummary) -> str:
