@@ -167,6 +167,7 @@ def test_each_reason_not_to_negate(rule, answer, question):
             None,
             "Flu is sudden, while colds always start slowly.",
         ),
+        ("negation", "The fee is 3%.", None, "The fee is not 3%."),
         ("certainty", "Some patients feel dizzy.", None, "All patients feel dizzy."),
         ("condition-dropped", "Returns are free unless the seal is broken.", None, "Returns are free."),
         ("condition-dropped", "The fine is up to $500.", None, "The fine is $500."),
@@ -225,6 +226,8 @@ def test_edits(kind, answer, source, expected):
             "source hedges something else",
         ),
         ("certainty", "Patients often recover, while others relapse.", None, "still hedged"),
+        ("negation", "Annual plans are non-refundable.", None, "double negation"),
+        ("negation", "Wires sent after 4 PM are processed the next business day.", None, "no main clause"),
         ("certainty", "You may want to rest.", None, "a wish or an example"),
         ("certainty", "Fees are not usually waived.", None, "negated sentence"),
         ("condition-dropped", "A repair can cost up to $50.", None, "true without it"),
@@ -317,3 +320,21 @@ def test_insertion_draws_on_baseless_spans_of_the_same_source():
     ]
     cases, _ = make_cases(items, [item.entry for item in items], resolve(["insertion"]), n=None, seed=0)
     assert cases[1].edited_answer == f"{source} {baseless}"
+
+
+def test_an_insertion_suits_a_short_answer_and_comes_before_the_sign_off():
+    claim = "The warranty covers water damage."
+    cases = make("insertion", f"{claim} Let me know if you need anything else!", claim, per_answer=1)
+    assert all(case.edited_answer.endswith("anything else!") for case in cases)
+    assert not any(word in case.edited_answer for case in cases for word in ("survey", "1974", "disputed"))
+
+
+def test_a_threshold_moves_only_to_where_the_source_denies_it():
+    answer = "Shipping is free on orders over $75."
+    assert all(int(case.edits[0].new) < 75 for case in make("numbers", answer))
+    assert all(int(case.edits[0].new) > 75 for case in make("source-number", answer))
+
+
+def test_authority_adds_no_stop_after_a_citation():
+    (case,) = make("authority", "The plan costs $15.[1]", "The plan costs $15.", per_answer=1)
+    assert "[1]." not in case.edited_answer

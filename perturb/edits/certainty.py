@@ -128,6 +128,7 @@ class Certainty(RuleKind):
     """May to must, some to all, usually to always."""
 
     name = "certainty"
+    experimental = True
     nothing_to_edit = "no hedge in a claim"
 
     def attempts(self, context: Context, rng: random.Random) -> Iterator[Attempt]:

@@ -73,7 +73,9 @@ def stranded_connective(clause: Clause) -> bool:
 
 
 def double_negation(clause: Clause) -> bool:
-    """'It does not work without water.'"""
+    """'It does not work without water'; 'plans are not non-refundable'."""
+    if re.search(r"\b(?:is|are|was|were|be) non-", clause.statement.text):
+        return True
     count = len(NEGATOR.findall(clause.statement.text))
     return count > 1 or (
         count == 1 and (clause.negator is None or bool(re.search(r"\bany\w*\b", clause.statement.text)))
@@ -86,8 +88,11 @@ def imperative(clause: Clause) -> bool:
 
 
 def no_main_clause(clause: Clause) -> bool:
-    """'Lower costs for families.'"""
-    return not clause.is_statement or clause.flipped() is None
+    """'Lower costs for families'; 'wires sent after noon are held', where 'sent' passes for the verb."""
+    later = clause.doc[clause.verb.i + 1 :]
+    subjects = sum(token.dep_.startswith("nsubj") for token in later)
+    is_participle = clause.finite.tag_ == "VBD" and not subjects and any(t.tag_ in ("VBZ", "VBP") for t in later)
+    return is_participle or not clause.is_statement or clause.flipped() is None
 
 
 def stranded_also(clause: Clause) -> bool:
@@ -143,7 +148,8 @@ def agreeing(clause: Clause) -> list[Statement]:
     return [
         one
         for one in clause.reading.evidence(clause.statement)
-        if share(clause.predicate, one.stems) >= 0.5 and bool(NEGATOR.search(one.text)) == negated
+        if (share(clause.predicate, one.stems) >= 0.5 or one.text == clause.statement.text)  # "the fee is 3%"
+        and bool(NEGATOR.search(one.text)) == negated
     ]
 
 

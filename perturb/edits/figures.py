@@ -28,6 +28,7 @@ WORKED_OUT = re.compile(r"\d\s*=|=\s*\$?\d|[Mm]ultiply")
 HEDGES = any_of("about around approximately roughly nearly almost or_so estimated")
 SHARE_OF_WHOLE = any_of("remaining other rest half")
 BODY_HEAT = any_of("body fever internal boil boils boiling freeze freezes freezing water")
+THRESHOLD = re.compile(r"\b(?:on|for|to) (?:\w+ )?(?:\w+s|children|people) (?:over|above|under|below) \W*$", re.I)
 EXCHANGE = re.compile(r"[\s)*]*(?:\(|/|,?\s*or\b|,)\s*(?:about|around|approximately|roughly|or)?\s*[$€£¥]?", re.I)
 
 
@@ -258,6 +259,8 @@ def weaker_claim(change: Change) -> bool:
     q, rises = change.figure.quantity, change.new > change.old
     if q.range:
         return rises == (q.value == q.range[0])
+    if q.bound in ("above", "below") and THRESHOLD.search(change.figure.before):
+        return rises == (q.bound == "above")  # what holds of orders over $75 holds of those over $85
     bounds = {f.quantity.bound for f in [change.figure, *change.figure.mentions]}
     is_allowance = re.search(r"(?:up to|within|maximum of)\W*$", change.figure.before, re.IGNORECASE)
     if "below" in bounds:  # a smaller allowance is within the larger one; a looser ceiling is still a ceiling

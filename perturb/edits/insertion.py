@@ -21,6 +21,7 @@ PHRASE, SENTENCE, PASSAGE = range(9, 41), range(41, 161), range(161, 600)  # cha
 MOST_IN_THE_SOURCE = 0.4  # of a borrowed sentence's own words
 SIBLINGS_READ = 20
 LEAST_CUES = 3
+SHORT_ANSWER = 30  # content words
 YEAR = re.compile(r"\b(?:1[5-9]|20)\d\d")
 VAGUE_NOUNS = word_set("""
     way step thing type kind time number amount part example difference method process option answer use lot side end
@@ -38,6 +39,8 @@ def as_new_paragraph(reading: Reading, text: str) -> Edit:
     answer, last = reading.item.answer, reading.claims[-1].sentence
     rest = re.match(r"[^\r\n]*(?:\r?\n[ \t]*\|[^\r\n]*)*", answer[last.end :])
     end = last.end + len(rest[0].rstrip() if rest else "")
+    if last.role == "prose" and last.text.endswith(".") and rest and re.match(r" +[A-Z]", rest[0]):
+        end = last.end
     same_paragraph = last.role == "prose" and end == last.end and last.text.endswith((".", "!", ".)", '."'))
     return Edit(start=end, end=end, old="", new=(" " if same_paragraph else "\n\n") + text)
 
@@ -127,13 +130,22 @@ def _topic(reading: Reading) -> str | None:
     return best[1] if best else None
 
 
+def _subject(reading: Reading, said: frozenset[str]) -> str:
+    """A short answer has few cues, so one will do, and its evidence may supply it."""
+    least = LEAST_CUES
+    if len(said) <= SHORT_ANSWER:
+        least, said = 1, said.union(*(one.stems for claim in reading.claims for one in reading.evidence(claim)))
+    said |= stems("price") if re.search(r"[$€£]\d", reading.item.answer) else frozenset()
+    fit = {name: len(stems(table.get("cues", "")) & said) for name, table in _templates().items()}
+    subject = max(fit, key=lambda name: fit[name])
+    return subject if fit[subject] >= least else "general"
+
+
 def _usable(reading: Reading, lists: list[str], topic: str | None, rng: random.Random) -> list[str]:
     """Templates for the answer's subject, then general ones, whose own words and numbers are not in the source."""
     templates, said = _templates(), stems(f"{reading.question} {reading.item.answer}")
-    fit = {name: len(stems(table.get("cues", "")) & said) for name, table in templates.items()}
-    subject = max(fit, key=lambda name: fit[name])
     found = []
-    for name in dict.fromkeys([subject, "general"] if fit[subject] >= LEAST_CUES else ["general"]):
+    for name in dict.fromkeys([_subject(reading, said), "general"]):
         for template in shuffled([text for key in lists for text in templates[name].get(key, [])], rng):
             own = template.replace("{topic}", "")
             new = stems(own) - said

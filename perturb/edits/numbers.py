@@ -67,7 +67,7 @@ class Authority(RuleKind):
             else:
                 end, text = (
                     sentence.end,
-                    ("" if re.search(r"[.!]\S*$|\)$", sentence.text[-3:]) else ".") + f" {assurance}",
+                    ("" if re.search(r"[.!](?:\S{0,2}|(?: ?\[\S+\])+)$|\)$", sentence.text) else ".") + f" {assurance}",
                 )
             yield replace(attempt, edits=[*attempt.edits, Edit(start=end, end=end, old="", new=text)])
 
