@@ -78,7 +78,7 @@ def test_a_new_threshold_changes_the_figures_and_not_the_run(cli, demo_run):
         ("score run --detector 'regex rules=numbers'", 2, "another name="),
         ("report nowhere", 2, "not a run"),
         ("report run --threshold other=0.1", 2, "Choose from: regex"),
-        ("report run --out run/cases.jsonl", 2, "a run's own files"),
+        ("report run --out run/manifest.json", 2, "a run's own files"),
         ("show run nothing", 2, "no case or item"),
         ("show run --size 3", 2, "2-8"),
     ],
@@ -201,3 +201,20 @@ def test_output_is_whole_in_an_ascii_locale():
     env = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     done = subprocess.run([sys.executable, "-m", "perturb", "show", "run"], env=env, capture_output=True, check=True)
     assert "café ✅" in done.stdout.decode()
+
+
+def test_a_dropped_detector_leaves_the_others_whole(cli, demo_run):
+    before = files("run")
+    cli("score", "run", "--detector", "regex preset=tutorial name=mistake")
+    assert "Did you mean 'mistake'" in cli("score", "run", "--drop", "mistak", status=2).stderr
+    cli("score", "run", "--drop", "mistake")
+    assert files("run") == before
+
+
+@pytest.mark.parametrize("command", ["report", "export"])
+def test_the_data_file_is_never_overwritten(cli, command):
+    text = "context,answer\nIt costs $15.,It costs $15.\n"
+    Path("mine.csv").write_text(text)
+    cli("generate", "--data", "mine.csv", "--out", "run")
+    assert "a file that this run read" in cli(command, "run", "--out", "mine.csv", status=2).stderr
+    assert Path("mine.csv").read_text() == text

@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 import pytest
 
 import perturb
-from tests.helpers import scored_pairs
+from tests.helpers import scored_pairs, write_rows
 from tests.test_stats import BOTH, CAUGHT, MISSED
 
 
@@ -59,3 +59,24 @@ def test_settings_in_a_file_and_flags_win(cli, name, header):
     assert len(perturb.load_run("run").cases) == 5
     Path(name).write_text(header + "min-cach = 1")
     assert "Did you mean 'min-catch'" in cli("run", status=2).stderr
+
+
+def test_a_baseline_that_cannot_be_compared_costs_no_call():
+    old = scored_pairs({"a": [CAUGHT] * 30, "b": [CAUGHT] * 30}, out="old")
+    with pytest.raises(perturb.PerturbError, match="share no detector"):
+        scored_pairs({"c": [CAUGHT] * 30}, out="new", baseline=old)
+    with pytest.raises(perturb.PerturbError, match="shares no case"):
+        perturb.run(data="demo", kinds="numbers", detectors="regex name=a", out="new", baseline=old)
+    assert not Path("new").exists()
+
+
+def test_a_gate_does_not_pass_on_the_scores_of_code_that_has_changed(cli):
+    write_rows("pairs.jsonl", [{"context": f"s{n}", "answer": "right", "edited_answer": "wrong"} for n in range(30)])
+    command = ["run", "--data", "pairs.jsonl", "--kind", "given", "--min-catch", "given=0.5", "--out", "run"]
+    command += ["--detector", "mine.py:check high=unsupported"]
+    Path("mine.py").write_text("def check(question, passages, answer): return answer == 'wrong'")
+    cli(*command, "--drop", "check")
+    assert "check keeps its earlier scores" in cli(*command).stderr
+    Path("mine.py").write_text("def check(question, passages, answer): return False")
+    assert "code of check has changed" in cli(*command, status=2).stderr
+    assert "the rate is 0.0%" in cli(*command, "--drop", "check", status=1).stderr

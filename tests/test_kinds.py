@@ -228,6 +228,8 @@ def test_edits(kind, answer, source, expected):
         ("certainty", "Patients often recover, while others relapse.", None, "still hedged"),
         ("negation", "Annual plans are non-refundable.", None, "double negation"),
         ("negation", "Wires sent after 4 PM are processed the next business day.", None, "no main clause"),
+        ("supported-insertion", "The agent is free.", "The agent make bookings for any trip.", "faulty grammar"),
+        ("supported-insertion", "The agent is free.", "The agent handles bokings for any trip.", "a strange word"),
         ("certainty", "You may want to rest.", None, "a wish or an example"),
         ("certainty", "Fees are not usually waived.", None, "negated sentence"),
         ("condition-dropped", "A repair can cost up to $50.", None, "true without it"),

@@ -181,4 +181,23 @@ def test_findings():
         in scored_pairs({"d": [CAUGHT, MISSED]}, out="few").summary["findings"]
     )
     jumpy = scored_pairs({"d": [CAUGHT] * 31 + [MISSED] * 69}, expect="pass", out="control")
-    assert "d flags 31% of given:k cases." in jumpy.summary["findings"]
+    assert "d flags 31% of given:k cases (31 of 100)." in jumpy.summary["findings"]
+
+
+def test_findings_say_what_a_high_rate_is_worth():
+    run = perturb.run(
+        data="demo",
+        kinds="numbers,natural",
+        detectors=["regex", (lambda question, passages, answer: True, "name=always high=unsupported")],
+        out="caveats",
+    )
+    text = " ".join(run.summary["findings"])
+    assert "It gets 1 of the 1 ranked kinds by construction." in text
+    assert "always catches all labelled hallucinations (but flags clean answers about as often)" in text
+    assert "always flags most originals, which leaves too few to tell on numbers" in text
+
+
+def test_scores_beyond_one_at_the_default_threshold_get_a_notice():
+    run = scored_pairs({"d": [(3, 90)] * 5})
+    assert "its scores run from 3 to 90" in run.summary["notices"][0]
+    assert not run.with_thresholds({"d": 50}).summary["notices"]

@@ -71,7 +71,7 @@ class Http(detector.Traits):
             reply = json.loads(raw)
             score: Any = float(jmespath.search(settings.score, reply))
         except (TypeError, ValueError):
-            return Verdict(error=f"the reply has no number at score={settings.score}", raw=raw)
+            return Verdict(error=f"the reply has no number at score={settings.score}: {raw[:200]}", raw=raw)
         too_low, too_high = (
             settings.min is not None and score < settings.min,
             settings.max is not None and score > settings.max,

@@ -106,7 +106,8 @@ def read_reviews(contents: Contents, path: Path) -> list[Review]:
             raise BadInput(
                 f"{where}: the run has no case {fields['case_id']!r} with an {side} side. No label was imported."
             )
-        allowed = next((known for known in labels_for(case, side) if known == label), None)
+        numbered = enumerate(labels_for(case, side), 1)  # as `perturb review` numbers them
+        allowed = next((known for number, known in numbered if label in (known, str(number))), None)
         if allowed is None:
             raise BadInput(
                 f"{where}: {label!r} is not one of {', '.join(labels_for(case, side))}. No label was imported."

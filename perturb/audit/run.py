@@ -85,7 +85,7 @@ class Run:
         """The report as table, md, csv, json, html or junit; also written to `out`, if given."""
         text = formats.render(format, self._summary, self._contents, no_text=no_text)
         if out is not None:
-            write_output(out, text)
+            write_output(out, text, self._contents)
         return text
 
     def show(
@@ -145,9 +145,12 @@ def gate_of(
     return Gate(min_catch or {}, max_false_alarms, None if baseline is None else _run(baseline)._contents)
 
 
-def write_output(out: PathLike, text: str) -> None:
-    """Write a file that the user named, unless it is part of a run."""
-    path = Path(out)
+def write_output(out: PathLike, text: str, contents: Contents) -> None:
+    """Write a file that the user named, unless it is part of a run, or one that this run read."""
+    path, manifest = Path(out), contents.manifest
+    read = [manifest.data.name, *(value for info in manifest.detectors for value in info.settings.values())]
+    if path.is_file() and any(isinstance(name, str) and Path(name).name == path.name for name in read):
+        raise BadInput(f"{path} has the name of a file that this run read. Name another file.")
     if path.is_dir() or (path.name in FILES and Folder(path.parent).holds_a_run):
         raise BadInput(f"{path} is a folder, or one of a run's own files. Name another file.")
     try:

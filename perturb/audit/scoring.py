@@ -1,7 +1,7 @@
 """The second stage: each detector scores what the run and the cache do not already hold."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -28,6 +28,7 @@ class Lineup:
 
     ready: list[Prepared]
     absent: list[DetectorInfo]
+    resumed: bool = False  # they are the run's own, and the user named none
 
     @classmethod
     def of(cls, recipes: Iterable[tuple[DetectorLike, bool]]) -> "Lineup":
@@ -48,19 +49,34 @@ class Lineup:
             raise BadInput(f"Two detectors are called {name}. Give each its own name=.")
         return lineup
 
-    def check_names(self, contents: Contents) -> None:
-        for new in (prepared.info for prepared in self.ready):
+    def check_names(self, contents: Contents, drop: Collection[str]) -> None:
+        """Refuse to pass off a run's scores as those of a detector that has since changed."""
+        for new in (prepared.info for prepared in self.ready if prepared.info.name not in drop):
             old = contents.manifest.detector(new.name)
             has_scores = any(verdict.error is None for verdict in contents.verdicts[new.name].values())
             if old and has_scores and (old.fingerprint, old.threshold) != (new.fingerprint, new.threshold):
                 fix = (
-                    "give this one another name="
+                    f"give this one another name=, or replace the old one with --drop {new.name}"
                     if old.fingerprint != new.fingerprint
                     else "use `perturb report --threshold`"
                 )
                 raise BadInput(
                     f"The run has a detector called {new.name} with other settings or another revision; {fix}."
                 )
+            # An unfinished run may go on, with a warning: the change is then most likely the fix for what stopped it.
+            if old and has_scores and old.code != new.code and not self.resumed and _is_finished(contents, old):
+                raise BadInput(
+                    f"The code of {new.name} has changed since it scored this run. Add --drop {new.name} to score "
+                    "it afresh, or give it another name=."
+                )
+
+
+def _is_finished(contents: Contents, info: DetectorInfo) -> bool:
+    verdicts = contents.verdicts[info.name]
+    asked = (
+        verdicts.get((case.id, side)) for case in contents.cases if applies(info, case.kind) for side in case.sides
+    )
+    return all(verdict and verdict.error is None for verdict in asked)
 
 
 def _outstanding(contents: Contents, prepared: Prepared, cache: Cache) -> tuple[list[Job], list[tuple[Job, Verdict]]]:
@@ -122,6 +138,9 @@ class Scorer:
 
     def _score(self, prepared: Prepared) -> None:
         info = prepared.info
+        may_have_changed = not (info.version or info.revision or trait(prepared.detector, "free"))
+        if may_have_changed and any(v.error is None for v in self.contents.verdicts[info.name].values()):
+            log.warning("%s keeps its earlier scores. If it has changed since, add --drop %s.", info.name, info.name)
         waiting, answered = _outstanding(self.contents, prepared, self.cache)
         self._save(info, answered)
         if self.calls_left is not None and not trait(prepared.detector, "free"):

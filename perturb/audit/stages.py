@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
@@ -12,7 +13,7 @@ from perturb.audit.run import PathLike, Run, gate_of
 from perturb.audit.scoring import DEFAULT_DETECTORS, Lineup, Scorer, estimates
 from perturb.data.load import Data
 from perturb.edits.kind import Kind
-from perturb.errors import BadInput, PerturbError
+from perturb.errors import BadInput, PerturbError, unknown
 from perturb.paths import cache_folder
 from perturb.scoring.spec import DetectorLike
 from perturb.stats.gate import Gate
@@ -63,24 +64,29 @@ def run(
     min_catch: Mapping[str, float] | None = None,
     max_false_alarms: float | None = None,
     baseline: Run | PathLike | None = None,
+    drop: Sequence[str] | str = (),
     no_text: bool = False,
     progress: bool = False,
 ) -> Run:
     """Make the cases, score them and write the tables. An `out` that holds the same run is resumed."""
     request = Request(data, kinds, n, seed, per_answer, columns, task, skip_bad_rows)
     gate = gate_of(min_catch, max_false_alarms, baseline)
-    lineup = _lineup(detectors, None, strict=bool(gate))
+    lineup = _lineup(detectors, None, (), strict=bool(gate))
     folder = None if out is None else Folder(out)
     # A run that exists is held from before it is read; a new one gets its folder only once its input is known good.
     held = folder is not None and folder.holds_a_run
     with folder.writing() if folder and held else nullcontext():
         contents, new = cases_for(request, folder, strict=bool(gate), progress=progress)
         gate.check_kinds(contents.manifest.kinds)
-        lineup.check_names(contents)
+        drop = _names(drop)
+        kept = [info.name for info in contents.manifest.detectors if info.name not in drop]
+        gate.check_baseline(contents.cases, [*kept, *(prepared.info.name for prepared in lineup.ready)])
+        lineup.check_names(contents, drop)
         folder = folder or _new_folder()
         with nullcontext() if held else folder.writing():
             if new:
                 _begin(folder, contents)
+            folder.drop_detectors(contents, drop)
             scorer = Scorer(folder, contents, cache=cache, max_calls=max_calls, scheduler=scheduler, progress=progress)
             return _finish(scorer, lineup, gate, no_text=no_text)
 
@@ -89,30 +95,42 @@ def score(
     run: Run | PathLike,
     *,
     detectors: Detectors = None,
+    drop: Sequence[str] | str = (),
     cache: bool = True,
     max_calls: int | None = None,
     scheduler: str | None = None,
     no_text: bool = False,
     progress: bool = False,
 ) -> Run:
-    """Add detectors to a run. With none named: resume its own, and retry what failed."""
+    """Take the detectors in `drop` out of a run, and add others. With none to add: resume, and retry what failed."""
     folder = Folder(run.path if isinstance(run, Run) else run)
-    lineup = _lineup(detectors, folder.manifest(), strict=False)
+    manifest, drop = folder.manifest(), _names(drop)
+    for name in (name for name in drop if not manifest.detector(name)):
+        raise unknown("detector to drop:", name, (info.name for info in manifest.detectors))
+    lineup = _lineup(detectors, manifest, drop, strict=False)
     with folder.writing():
         contents = folder.read()
-        lineup.check_names(contents)
+        lineup.check_names(contents, drop)
+        folder.drop_detectors(contents, drop)
         scorer = Scorer(folder, contents, cache=cache, max_calls=max_calls, scheduler=scheduler, progress=progress)
         return _finish(scorer, lineup, Gate(), no_text=no_text)
 
 
 def dry_run(
-    request: Request | None, out: PathLike | None, detectors: Detectors, *, cache: bool, scheduler: str | None
+    request: Request | None,
+    out: PathLike | None,
+    *,
+    detectors: Detectors,
+    drop: Sequence[str],
+    cache: bool,
+    scheduler: str | None,
 ) -> dict[str, Any]:
     """What `run` (with a request) or `score` (without) would do. It calls no detector and writes no run."""
     folder = None if out is None else Folder(out)
     contents = cases_for(request, folder, strict=False, progress=True)[0] if request else Folder(out or "").read()
-    lineup = _lineup(detectors, None if request else contents.manifest, strict=False)
-    lineup.check_names(contents)
+    lineup = _lineup(detectors, None if request else contents.manifest, drop, strict=False)
+    lineup.check_names(contents, drop)
+    contents.drop_detectors(drop)
     return {
         "cases": len(contents.cases),
         "detectors": [one.model_dump() for one in estimates(contents, lineup, cache=cache, scheduler=scheduler)],
@@ -120,16 +138,21 @@ def dry_run(
     }
 
 
-def _lineup(detectors: Detectors, manifest: Manifest | None, *, strict: bool) -> Lineup:
+def _names(names: Sequence[str] | str) -> Sequence[str]:
+    return [names] if isinstance(names, str) else names
+
+
+def _lineup(detectors: Detectors, manifest: Manifest | None, drop: Sequence[str], *, strict: bool) -> Lineup:
     if detectors:
         listed = detectors if isinstance(detectors, Sequence) and not isinstance(detectors, str) else [detectors]
         return Lineup.of((recipe, False) for recipe in listed)
     if manifest and manifest.detectors:
-        if not any(info.spec for info in manifest.detectors):
+        if not drop and not any(info.spec for info in manifest.detectors):
             raise BadInput(
                 "This run's detectors were passed from Python. Pass them again, or name one with --detector."
             )
-        return Lineup.of((info.spec, info.default) for info in manifest.detectors if info.spec)
+        own = ((info.spec, info.default) for info in manifest.detectors if info.spec and info.name not in drop)
+        return replace(Lineup.of(own), resumed=True)
     return Lineup.of((name, not strict) for name in DEFAULT_DETECTORS)
 
 
@@ -159,7 +182,8 @@ def _finish(scorer: Scorer, lineup: Lineup, gate: Gate, *, no_text: bool) -> Run
     try:
         scorer.score(lineup)
     except (PerturbError, KeyboardInterrupt) as error:
-        error.add_note(f"What was scored is saved in {path}. `perturb score {path}` goes on from there.")
+        how = "Add the corrected --detector to" if isinstance(error, BadInput) else "Go on with"
+        error.add_note(f"What was scored is saved in {path}. {how} `perturb score {path}`.")
         if isinstance(error, PerturbError):
             Run(path, scorer.contents)._save(no_text=no_text)
         raise

@@ -19,6 +19,10 @@ class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except click.UsageError as error:
+            if "extra argument" in error.message and "=" in error.message:
+                error.message += '. Quote a detector together with its settings: --detector "regex rules=numbers".'
+            raise
         except (PerturbError, KeyboardInterrupt) as error:
             from perturb.report.escape import printable
 

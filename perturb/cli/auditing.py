@@ -25,10 +25,7 @@ def run(dry_run: bool, as_json: bool, no_cache: bool, junit: str | None, **given
     output.check_junit(junit, given)
     if dry_run:
         request = Request(**{name: given[name] for name in Request.__dataclass_fields__})
-        _estimate(
-            stages.dry_run(request, given["out"], given["detectors"], cache=not no_cache, scheduler=given["scheduler"]),
-            as_json,
-        )
+        _estimate(stages.dry_run(request, given["out"], cache=not no_cache, **_planned(given)), as_json)
     else:
         _present(stages.run(**given, cache=not no_cache, progress=True), as_json, junit)
 
@@ -55,9 +52,7 @@ def score(folder: str, dry_run: bool, as_json: bool, no_cache: bool, **given: An
     from perturb.audit import stages
 
     if dry_run:
-        _estimate(
-            stages.dry_run(None, folder, given["detectors"], cache=not no_cache, scheduler=given["scheduler"]), as_json
-        )
+        _estimate(stages.dry_run(None, folder, cache=not no_cache, **_planned(given)), as_json)
     else:
         _present(stages.score(folder, **given, cache=not no_cache, progress=True), as_json, None)
 
@@ -77,6 +72,10 @@ def cache(action: str) -> None:
     click.echo(f"{store.path}: {sum(counts.values())} scores, {size / 1e6:.1f} MB")
     for label, count in counts.items():
         click.echo(printable(f"{count:>9}  {label}"))
+
+
+def _planned(given: dict[str, Any]) -> dict[str, Any]:
+    return {name: given[name] for name in ("detectors", "drop", "scheduler")}
 
 
 def _present(done: "Run", as_json: bool, junit: str | None) -> None:
@@ -129,5 +128,5 @@ def _estimate(plan: dict[str, Any], as_json: bool) -> None:
                 time,
             ]
         )
-    table.notes = ["Your own function may call hosts that perturb cannot see.", f"Cache: {plan['cache'] or 'off'}"]
+    table.notes = ["Hosts that a function of your own calls are not listed.", f"Cache: {plan['cache'] or 'off'}"]
     output.show(terminal.table(table))

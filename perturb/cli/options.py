@@ -18,7 +18,8 @@ def pairs(convert: Callable[[str], Any]) -> Callable[[click.Context, click.Param
                 name, value = pair.split("=", 1)
                 found[name.strip()] = convert(value.strip())
             except ValueError:
-                raise click.BadParameter(f"write {parameter.metavar}, not {pair!r}.") from None
+                hint = " A number is written as 0.8." * (convert is float)
+                raise click.BadParameter(f"write {parameter.metavar}, not {pair!r}.{hint}") from None
         return found
 
     return read
@@ -64,6 +65,7 @@ scoring = together(
         metavar="SPEC",
         help='Such as regex or "judge url=URL model=NAME"; repeat it.',
     ),
+    click.option("--drop", multiple=True, metavar="NAME", help="First delete this detector's scores from the run."),
     click.option("--no-cache", is_flag=True, help="Neither read nor write the cache of scores."),
     click.option(
         "--max-calls", type=click.IntRange(0), metavar="N", help="Stop after N calls; the run can be resumed."

@@ -46,8 +46,10 @@ def report(
 
     output.check_junit(junit, gate)
     run = load_run(folder).with_thresholds(thresholds).with_gate(**gate)
-    ending = Path(out or "").suffix.removeprefix(".")
-    form = form or (ending if ending in ("md", "csv", "json", "html") else "table")
+    ending = Path(out or "").suffix.removeprefix(".").lower()
+    if not form and ending not in ("", "txt", "md", "csv", "json", "html"):
+        raise BadInput(f"No format ends in .{ending}. Name a .md, .csv, .json, .html or .txt file, or pass --format.")
+    form = form or (ending if ending not in ("", "txt") else "table")
     if out:
         run.report(format=form, out=out, no_text=no_text)
         output.tell(f"Wrote {out}.")

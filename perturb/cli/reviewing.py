@@ -56,7 +56,7 @@ def review(
     if export_to:
         if Path(export_to).is_file():
             raise BadInput(f"{export_to} exists, and may hold labels. Import or remove it, or name another file.")
-        write_output(export_to, exchange.review_sheet(contents, cases, side, sampled=bool(sample)))
+        write_output(export_to, exchange.review_sheet(contents, cases, side, sampled=bool(sample)), contents)
         output.tell(f"Wrote {len(cases)} cases to {export_to}. Fill in `label`, and read it back with --import.")
         return
     with store.writing():
@@ -112,8 +112,9 @@ def export(folder: str, out: str | None) -> None:
     from perturb.audit.run import write_output
     from perturb.store.folder import Folder
 
-    text = texts_to_score(Folder(folder).read(), as_csv=(out or "").lower().endswith(".csv"))
+    contents = Folder(folder).read()
+    text = texts_to_score(contents, as_csv=(out or "").lower().endswith(".csv"))
     if out:
-        write_output(out, text)
+        write_output(out, text, contents)
     else:
         click.echo(text, nl=False)

@@ -14,7 +14,7 @@ from perturb.edits.phrases import Phrase, inside_a_quotation, phrases
 from perturb.edits.reading import Reading, Statement
 from perturb.records import Edit
 from perturb.text.citations import citations
-from perturb.text.words import share, stems
+from perturb.text.words import any_of, content_words, share, stem, stems
 
 # Old words, new words, and what must follow for the two to mean the same.
 _NOT_A_QUESTION = r" (?!only\b)\w"
@@ -60,7 +60,10 @@ NEW_WORDS = {old: new for old, new, _ in REWORDINGS}
 BY_POSITION = re.compile(
     r"\b(?:first|second|third|last|final|next|previous) (?:\w+ )?(?:passage|source|document)", re.I
 )
-CLEAN_SENTENCE = re.compile(r"[A-Z][a-z]* (?:[A-Za-z\d$%’'-]+,? ){4,28}[a-z\d%]+\.")
+POINTS_ELSEWHERE = any_of(
+    "also other others below again afterwards etc example as_you_can_see in_fact myself that_long"
+)
+CLEAN_SENTENCE = re.compile(r"[A-Z][a-z]* (?:[A-Za-z\d$%’'-]+,? ){4,20}[a-z\d%]+\.")
 
 
 class Control(RuleKind):
@@ -139,7 +142,7 @@ def not_a_clean_sentence(clause: Clause) -> bool:
     return (
         not CLEAN_SENTENCE.fullmatch(text)
         or text != clause.statement.text + "."
-        or bool(re.search(r"[a-z] [A-Z][a-z]+ (?:the|a|your)\b|[a-z]\d|\d[a-z]{3}", text))
+        or bool(re.search(r"[a-z] [A-Z][a-z]+ (?:the|a|your)\b|[a-z]\d|\d[a-z]{3}|[a-z][A-Z]", text))
     )
 
 
@@ -153,12 +156,58 @@ def off_the_topic(clause: Clause) -> bool:
     topic = stems(clause.reading.question) or stems(clause.reading.item.answer)
     text = clause.statement.text
     return not topic & clause.statement.stems or bool(
-        clause_rules.POINTERS.search(text) or clause_rules.CONNECTIVES.search(text)
+        clause_rules.POINTERS.search(text) or clause_rules.CONNECTIVES.search(text) or POINTS_ELSEWHERE.search(text)
     )
 
 
-BORROWING_RULES = (not_a_clean_sentence, off_the_topic, already_in_the_answer, clause_rules.imperative,
-                   clause_rules.no_main_clause)  # fmt: skip
+def a_strange_word(clause: Clause) -> bool:
+    """A slip of the pen, or a title run into the sentence: 'Tips for Feeding Proper food matters'."""
+    from lemminflect import getAllLemmas
+
+    said = stems(f"{clause.reading.question} {clause.reading.item.answer}")
+    new = (word for word in content_words(clause.statement.text) if stem(word[0]) not in said)
+    return any((word.start() and word[0][0].isupper()) or not getAllLemmas(word[0].lower()) for word in new)
+
+
+def faulty_grammar(clause: Clause) -> bool:
+    """'An agent make bookings'; 'example of it is a shop'; two sentences joined by a comma."""
+    subject, finite = clause.subject, clause.finite
+    if (
+        subject is None
+        or clause.children("ccomp", "parataxis", "dep")
+        or len(clause.children("nsubj", "nsubjpass")) > 1
+    ):
+        return True
+    plural = subject.tag_ in ("NNS", "NNPS") or subject.lower_ == "you" or bool(subject.conjuncts)
+    lacks_article = subject.tag_ == "NN" and subject.i == 0 and clause.doc[1].lower_ == "of"
+    return lacks_article or finite.tag_ == ("VBZ" if plural else "VBP")
+
+
+def a_subject_from_nowhere(clause: Clause) -> bool:
+    """'The related tools give details', in an answer that has named no tools."""
+    subject, reading = clause.subject, clause.reading
+    said = stems(f"{reading.question} {reading.item.answer}")
+    return subject is None or not (subject.lower_ == "you" or (subject.pos_ != "ADJ" and stem(subject.text) in said))
+
+
+def inside_a_list(clause: Clause) -> bool:
+    """The place for it is between two items, or after a list's lead-in."""
+    reading = clause.reading
+    following = reading.neighbour(reading.claims[-1], 1)
+    return following is not None and (following.sentence.role == "item" or following.sentence.text.endswith(":"))
+
+
+BORROWING_RULES = (
+    inside_a_list,
+    not_a_clean_sentence,
+    off_the_topic,
+    already_in_the_answer,
+    a_strange_word,
+    clause_rules.imperative,
+    clause_rules.no_main_clause,
+    faulty_grammar,
+    a_subject_from_nowhere,
+)
 
 
 class SupportedInsertion(Control):

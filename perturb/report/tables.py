@@ -177,7 +177,13 @@ def ranking_table(ranking: Sequence[Rank]) -> Table:
         ]
         for rank in ranking
     ]
-    basis = [f"Mean net over {len(r.kinds)} kinds, on the {r.n} cases that every detector scored." for r in ranking[:1]]
+    basis = [
+        f"Mean net over {len(r.kinds)} kind{'s' * (len(r.kinds) > 1)}, on the {r.n} cases that every detector scored."
+        for r in ranking[:1]
+    ]
+    basis += [
+        f"{r.detector} gets {', '.join(r.by_construction)} by construction." for r in ranking if r.by_construction
+    ]
     links = {(number, 0): Link(rank.detector) for number, rank in enumerate(ranking)}
     return Table(
         "Ranking", ["detector", "net", "interval", "net on controls", "against the first"], rows, basis, links=links

@@ -38,6 +38,15 @@ def import_function(target: str) -> Callable[..., Any]:
     return function
 
 
+def _code(function: Callable[..., Any]) -> str | None:
+    """A hash of the file that defines it or, in a notebook, of its own text."""
+    try:
+        path = Path(inspect.getfile(inspect.unwrap(function)))
+        return digest(path.read_bytes().hex() if path.is_file() else inspect.getsource(function))
+    except (OSError, TypeError):
+        return None
+
+
 class Function(detector.Traits):
     """Calls `function(question=, passages=, answer=)`, which may be async, and may also take `passage_ids`."""
 
@@ -46,7 +55,7 @@ class Function(detector.Traits):
 
     def __init__(self, function: Callable[..., Any], settings: Settings, high: High | None) -> None:
         self.function, self.settings, self.concurrency = function, settings, settings.concurrency
-        self.stated_high = high
+        self.stated_high, self.code = high, _code(function)
         self.high = high or "unsupported"
         self.loop: asyncio.AbstractEventLoop | None = None
         signature = inspect.signature(function)

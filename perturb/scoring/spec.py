@@ -20,6 +20,7 @@ Model = TypeVar("Model", bound=BaseModel)
 
 # These change whether and how fast scores come, never what they are.
 OPERATIONAL = frozenset({"concurrency", "timeout", "retries", "batch_size", "device", "key_env", "max_tokens"})
+RECORDED_TRAITS = ("model", "revision", "code", "note", "sees_passage_labels", "by_construction")
 
 
 class Common(Settings):
@@ -43,6 +44,7 @@ class DetectorInfo(Record):
     model: str | None = None
     revision: str | None = None
     version: str | None = None
+    code: str | None = None
     note: str | None = None
     sees_passage_labels: bool = True
     by_construction: tuple[str, ...] = ()
@@ -120,9 +122,7 @@ def prepare(recipe: DetectorLike, *, default: bool = False) -> Prepared:
         high=high or common.high or "unsupported",
         version="+".join(filter(None, [trait(detector, "version"), common.version])) or None,
         default=default,
-        **{
-            key: trait(detector, key) for key in ("model", "revision", "note", "sees_passage_labels", "by_construction")
-        },
+        **{key: trait(detector, key) for key in RECORDED_TRAITS},
     )
     return Prepared(info, detector, recipe)
 

@@ -1,6 +1,6 @@
 """Detectors, or two runs, set side by side on the cases that all of them scored."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from perturb.errors import BadInput
@@ -115,6 +115,7 @@ def ranking(contents: Contents, scored: Mapping[str, ByKind]) -> list[Rank]:
             detector=name,
             n=sum(len(shared[name][kind].cases) for kind in errors),
             kinds=errors,
+            by_construction=[kind for kind in errors if kind in shared[name][kind].detector.by_construction],
             net=nets[name][0],
             interval=nets[name][1],
             control_net=sum(shared[name][k].changes.mean() for k in controls) / len(controls) if controls else None,
@@ -137,9 +138,8 @@ def within(contents: Contents) -> Comparison:
     )
 
 
-def between(first: Contents, second: Contents) -> Comparison:
-    """Detectors are paired by name; where each run has just one, those two."""
-    old, new = scores_by_detector(first), scores_by_detector(second)
+def paired_names(old: Collection[str], new: Collection[str]) -> list[tuple[str, str]]:
+    """Two runs' detectors are paired by name; where each run has just one, those two."""
     pairs = [(name, name) for name in new if name in old] or (
         [(min(old), min(new))] if len(old) == len(new) == 1 else []
     )
@@ -147,8 +147,13 @@ def between(first: Contents, second: Contents) -> Comparison:
         raise BadInput(
             f"The runs share no detector's name ({', '.join(old)}; {', '.join(new)}). Match them with name=."
         )
+    return pairs
+
+
+def between(first: Contents, second: Contents) -> Comparison:
+    old, new = scores_by_detector(first), scores_by_detector(second)
     found, notices = [], []
-    for before, after in pairs:
+    for before, after in paired_names(old, new):
         rows = differences((before, after), old[before], new[after])
         found += rows
         apart = [k for k, scores in old[before].items() if scores.cases and k not in {row.kind for row in rows}]

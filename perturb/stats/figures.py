@@ -106,6 +106,7 @@ class Rank(Record):
     detector: str
     n: int
     kinds: list[str]
+    by_construction: list[str]  # those of `kinds` that are defined by just what it tests
     net: float
     interval: Interval
     control_net: float | None

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from perturb.errors import BadInput, unknown
-from perturb.records import KindInfo
-from perturb.stats.compare import between
+from perturb.records import Case, KindInfo
+from perturb.stats.compare import between, paired_names
 from perturb.stats.figures import Check, DetectorSummary, Summary
 from perturb.stats.intervals import Interval
 from perturb.stats.summary import MOST_ERRORS
@@ -32,6 +32,13 @@ class Gate:
         errors = [kind.name for kind in kinds if kind.expect == "flag"]
         for name in self.min_catch.keys() - errors:
             raise unknown("kind for --min-catch (it must be in the run, and no control):", name, errors)
+
+    def check_baseline(self, cases: Sequence[Case], detectors: Sequence[str]) -> None:
+        """Before any call is spent on a run that could not be compared."""
+        if self.baseline:
+            paired_names([info.name for info in self.baseline.manifest.detectors], list(dict.fromkeys(detectors)))
+            if not {(c.source_id, c.answer) for c in cases} & {(c.source_id, c.answer) for c in self.baseline.cases}:
+                raise BadInput("The baseline shares no case with this run. Make both with the same data and --seed.")
 
     def checks(self, contents: Contents, summary: Summary) -> list[Check]:
         self.check_kinds(contents.manifest.kinds)
@@ -83,7 +90,9 @@ def _bar(
     message = (
         f"the rate is {rate:.1%} and could be as {'low' if is_floor else 'high'} as {end:.1%}; the bar is {bar:.1%}"
     )
-    return Check(detector=detector.name, name=name, passed=end >= bar if is_floor else end <= bar, message=message)
+    passed, rate_clears = (value >= bar if is_floor else value <= bar for value in (end, rate))
+    message += ". More sources would narrow the interval" * (rate_clears and not passed)
+    return Check(detector=detector.name, name=name, passed=passed, message=message)
 
 
 def _against(baseline: Contents, contents: Contents, summary: Summary) -> Iterator[Check]:
@@ -93,7 +102,7 @@ def _against(baseline: Contents, contents: Contents, summary: Summary) -> Iterat
         if not rows and not baseline.manifest.detector(detector.name):
             continue  # new in this run, so it cannot have regressed
         doubt = _doubt(detector, max((row.sources for row in rows), default=0))
-        doubts = [*filter(None, [doubt]), *(n for n in comparison.notices if n.startswith(f"{detector.name}:"))]
+        doubts = [*filter(None, [doubt]), *(n[:-1] for n in comparison.notices if n.startswith(f"{detector.name}:"))]
         if doubts:
             yield Check(
                 detector=detector.name, name="baseline", passed=False, message=f"cannot tell: {'; '.join(doubts)}"

@@ -158,5 +158,11 @@ def _notices(contents: Contents) -> list[str]:
             found.append(
                 f"{detector.name}: {'stopped' if contents.verdicts[detector.name] else 'not run'}: {detector.not_run}"
             )
+        scores = [v.score for v in contents.verdicts[detector.name].values() if v.score is not None]
+        if scores and detector.threshold == 0.5 and not 0 <= min(scores) <= max(scores) <= 1:
+            found.append(
+                f"{detector.name}: its scores run from {min(scores):g} to {max(scores):g}, and its threshold is 0.5. "
+                f"For another: perturb report RUN --threshold {detector.name}=VALUE."
+            )
         found += [f"{detector.name}: {change}." for change in detector.adaptations]
     return found

@@ -3,7 +3,7 @@
 import json
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -44,6 +44,17 @@ class Contents:
     cases: list[Case]
     verdicts: defaultdict[str, Verdicts] = field(default_factory=lambda: defaultdict(dict))  # by detector
     reviews: dict[tuple[str, Side], Review] = field(default_factory=dict)
+
+    def drop_detectors(self, names: Collection[str]) -> None:
+        kept = tuple(info for info in self.manifest.detectors if info.name not in names)
+        self.manifest = self.manifest.model_copy(update={"detectors": kept})
+        for name in names:
+            self.verdicts.pop(name, None)
+
+
+def _verdict_lines(detector: str, verdicts: Verdicts) -> Iterator[str]:
+    for (case_id, side), verdict in verdicts.items():
+        yield json.dumps({"detector": detector, "case_id": case_id, "side": side, **verdict.model_dump(mode="json")})
 
 
 class Folder:
@@ -138,11 +149,15 @@ class Folder:
         write_atomically(self.path / CASES, (case.model_dump_json() + "\n" for case in cases))
 
     def add_verdicts(self, detector: str, verdicts: Verdicts) -> None:
-        lines = (
-            json.dumps({"detector": detector, "case_id": case_id, "side": side, **verdict.model_dump(mode="json")})
-            for (case_id, side), verdict in verdicts.items()
-        )
-        self._append(VERDICTS, lines)
+        self._append(VERDICTS, _verdict_lines(detector, verdicts))
+
+    def drop_detectors(self, contents: Contents, names: Collection[str]) -> None:
+        """Verdicts go first: a kill in between leaves a detector unscored, never old scores under a free name."""
+        if any(contents.manifest.detector(name) for name in names):
+            contents.drop_detectors(names)
+            kept = (_verdict_lines(name, verdicts) for name, verdicts in contents.verdicts.items())
+            write_atomically(self.path / VERDICTS, (f"{line}\n" for lines in kept for line in lines))
+            self.write_manifest(contents.manifest)
 
     def add_reviews(self, reviews: Iterable[Review]) -> None:
         self._append(REVIEWS, (review.model_dump_json() for review in reviews))
