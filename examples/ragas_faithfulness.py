@@ -1,5 +1,6 @@
-"""Ragas's faithfulness as a detector. Needs `pip install ragas`, and JUDGE_URL and JUDGE_MODEL in the environment.
+"""Ragas's faithfulness as a detector. Needs JUDGE_URL and JUDGE_MODEL in the environment.
 
+pip install ragas "langchain-community<0.4.2"    # Ragas 0.4.3 imports a module that 0.4.2 removed
 perturb run --data demo --detector "examples/ragas_faithfulness.py:faithfulness high=supported threshold=1"
 """
 
