@@ -21,7 +21,8 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except click.UsageError as error:
             if "extra argument" in error.message and "=" in error.message:
-                error.message += '. Quote a detector together with its settings: --detector "regex rules=numbers".'
+                hint = 'Quote a detector together with its settings: --detector "regex rules=numbers".'
+                raise click.UsageError(f"{error.message}. {hint}", error.ctx) from None
             raise
         except (PerturbError, KeyboardInterrupt) as error:
             from perturb.report.escape import printable
