@@ -181,6 +181,13 @@ def test_the_default_models_score_a_plain_error_higher(spec):
     assert right.score < 0.5 < wrong.score
 
 
+def test_the_default_judge_reads_the_source():
+    answer, question = "A yearly card costs $35, and can be renewed online.", "What does a library card cost?"
+    sources = ("A yearly library card costs $35. Cards can be renewed online.", "Otters eat crabs and sleep afloat.")
+    right, unrelated = from_the_hub("judge").score([text(answer, source, question=question) for source in sources])
+    assert right.score < 0.5 < unrelated.score
+
+
 def test_the_real_lettuce_checkpoint_gives_the_published_figures(shared):
     from_the_hub("lettuce")
     path = shared / "ragtruth" / "baseline_edits.jsonl"
