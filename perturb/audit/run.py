@@ -39,8 +39,12 @@ class Run:
         return self._contents.manifest.model_dump(mode="json")
 
     @cached_property
+    def _ungated(self) -> Summary:
+        return summarise(self._contents)
+
+    @cached_property
     def _summary(self) -> Summary:
-        summary = summarise(self._contents)
+        summary = self._ungated
         if not self._gate:
             return summary
         absent = [f"{d.name} was not run" for d in summary.detectors if d.not_run and d.default and not d.checks]
@@ -123,8 +127,7 @@ class Run:
 
     def _save(self, *, no_text: bool = False) -> None:
         """`summary.json` never holds a gate's result: that is not derived from the run's files alone."""
-        plain = summarise(self._contents) if self._gate else self._summary
-        write_atomically(self.path / SUMMARY, formats.render("json", plain, self._contents))
+        write_atomically(self.path / SUMMARY, formats.render("json", self._ungated, self._contents))
         self.tables.mkdir(parents=True, exist_ok=True)
         for name in TABLES:
             write_atomically(self.tables / f"report.{name}", self.report(format=name, no_text=no_text))

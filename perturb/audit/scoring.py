@@ -14,6 +14,7 @@ from perturb.scoring.detector import trait
 from perturb.scoring.local import Scheduler, score_here
 from perturb.scoring.plan import Job, applies, in_prefix_order, jobs
 from perturb.scoring.spec import DetectorInfo, DetectorLike, Prepared, prepare
+from perturb.stats.scores import Scores
 from perturb.store.folder import Contents, Folder, Verdicts
 
 DEFAULT_DETECTORS = ("regex", "lettuce", "judge")
@@ -53,8 +54,9 @@ class Lineup:
         """Refuse to pass off a run's scores as those of a detector that has since changed."""
         for new in (prepared.info for prepared in self.ready if prepared.info.name not in drop):
             old = contents.manifest.detector(new.name)
-            has_scores = any(verdict.error is None for verdict in contents.verdicts[new.name].values())
-            if old and has_scores and (old.fingerprint, old.threshold) != (new.fingerprint, new.threshold):
+            if old is None or not contents.has_scores(new.name):
+                continue
+            if (old.fingerprint, old.threshold) != (new.fingerprint, new.threshold):
                 fix = (
                     f"give this one another name=, or replace the old one with --drop {new.name}"
                     if old.fingerprint != new.fingerprint
@@ -64,7 +66,7 @@ class Lineup:
                     f"The run has a detector called {new.name} with other settings or another revision; {fix}."
                 )
             # An unfinished run may go on, with a warning: the change is then most likely the fix for what stopped it.
-            if old and has_scores and old.code != new.code and not self.resumed and _is_finished(contents, old):
+            if old.code != new.code and not self.resumed and _is_finished(contents, old):
                 raise BadInput(
                     f"The code of {new.name} has changed since it scored this run. Add --drop {new.name} to score "
                     "it afresh, or give it another name=."
@@ -72,11 +74,8 @@ class Lineup:
 
 
 def _is_finished(contents: Contents, info: DetectorInfo) -> bool:
-    verdicts = contents.verdicts[info.name]
-    asked = (
-        verdicts.get((case.id, side)) for case in contents.cases if applies(info, case.kind) for side in case.sides
-    )
-    return all(verdict and verdict.error is None for verdict in asked)
+    asked = [case for case in contents.cases if applies(info, case.kind)]
+    return len(Scores(info, contents.verdicts[info.name], asked).cases) == len(asked)
 
 
 def _outstanding(contents: Contents, prepared: Prepared, cache: Cache) -> tuple[list[Job], list[tuple[Job, Verdict]]]:
@@ -139,7 +138,7 @@ class Scorer:
     def _score(self, prepared: Prepared) -> None:
         info = prepared.info
         may_have_changed = not (info.version or info.revision or trait(prepared.detector, "free"))
-        if may_have_changed and any(v.error is None for v in self.contents.verdicts[info.name].values()):
+        if may_have_changed and self.contents.has_scores(info.name):
             log.warning("%s keeps its earlier scores. If it has changed since, add --drop %s.", info.name, info.name)
         waiting, answered = _outstanding(self.contents, prepared, self.cache)
         self._save(info, answered)

@@ -35,7 +35,7 @@ def scores_by_detector(contents: Contents) -> dict[str, ByKind]:
         found = {kind: Scores(detector, verdicts, cases) for kind, cases in own.items() if applies(detector, kind)}
         return found | {FALSE_ALARMS: untouched_scores(detector, verdicts, untouched)}
 
-    ran = (d for d in contents.manifest.detectors if any(v.error is None for v in contents.verdicts[d.name].values()))
+    ran = (d for d in contents.manifest.detectors if contents.has_scores(d.name))
     return {detector.name: scores(detector) for detector in ran}
 
 

@@ -45,6 +45,9 @@ class Contents:
     verdicts: defaultdict[str, Verdicts] = field(default_factory=lambda: defaultdict(dict))  # by detector
     reviews: dict[tuple[str, Side], Review] = field(default_factory=dict)
 
+    def has_scores(self, detector: str) -> bool:
+        return any(verdict.error is None for verdict in self.verdicts[detector].values())
+
     def drop_detectors(self, names: Collection[str]) -> None:
         kept = tuple(info for info in self.manifest.detectors if info.name not in names)
         self.manifest = self.manifest.model_copy(update={"detectors": kept})
