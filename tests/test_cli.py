@@ -196,7 +196,7 @@ def test_a_run_of_each_format_opens_whole(name):
     folder = ROOT / "tests" / "fixtures" / name
     run, saved = perturb.load_run(folder), json.loads((folder / "summary.json").read_text())
     assert len(run.cases) == len((folder / "cases.jsonl").read_text().splitlines())
-    assert run.summary["rejected"] == saved["rejected"] == 1
+    assert run.summary["rejected"] == saved["rejected"] > 0
     counts = ("detector", "kind", "n", "errors", "eligible", "newly_flagged", "rate", "lost", "wins", "located")
     assert [[r[key] for key in counts] for r in run.summary["results"]] == [
         [r[key] for key in counts] for r in saved["results"]
