@@ -15,7 +15,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from perturb.records import KindInfo
-from perturb.scoring.spec import DetectorInfo
+from perturb.scoring.info import DetectorInfo
 from perturb.stats.deciding.candidates import candidates
 from perturb.stats.deciding.choosing import Contest
 from perturb.stats.deciding.decision import choose

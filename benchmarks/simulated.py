@@ -6,7 +6,7 @@ from functools import cache
 from perturb import Case, Edit, Item, Verdict
 from perturb.records import DataInfo, KindInfo
 from perturb.records.kind import UNTOUCHED
-from perturb.scoring.spec import DetectorInfo
+from perturb.scoring.info import DetectorInfo
 from perturb.store.folder import Contents
 from perturb.store.manifest import Manifest
 

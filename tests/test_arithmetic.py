@@ -10,7 +10,7 @@ from scipy.stats import beta, binomtest, t
 import perturb
 from perturb import Case, Edit, Item, Verdict
 from perturb.records import DataInfo, KindInfo
-from perturb.scoring.spec import DetectorInfo
+from perturb.scoring.info import DetectorInfo
 from perturb.stats.intervals import auroc, effective_n, mcnemar, mean_with_interval, wilson
 from perturb.store.folder import Contents
 from perturb.store.manifest import Manifest, Review

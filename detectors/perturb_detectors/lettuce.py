@@ -12,6 +12,7 @@ from perturb.errors import Unavailable
 from perturb.facts.citations import citations
 from perturb.records import Input, Span, Verdict
 from perturb.scoring import detector
+from perturb.scoring.remedies import Remedy, Weakness, larger_window
 from perturb_detectors.models import Batcher, LocalModel
 
 CITED_BUT_JOINED = (
@@ -49,10 +50,14 @@ class Lettuce(LocalModel):
         device: str = "auto"
 
     def __init__(self, settings: Settings) -> None:
-        super().__init__(settings.model, settings.device, adapter=1)
+        super().__init__(settings.model, settings.device, rules_version=1)
         self.settings = settings
         self.version = f"{self.version}/lettucedetect-{version('lettucedetect')}"
         self.sees_passage_labels = settings.context == "passages"
+        self.remedies = larger_window(settings.max_length)
+        if settings.context == "joined":
+            apart = Remedy(advice="Try showing it each passage under its label", settings={"context": "passages"})
+            self.remedies = {Weakness.WINDOW: apart, Weakness.CITATIONS: apart}
 
     def warnings_about(self, inputs: Iterable[Input]) -> list[str]:
         citing = (len(one.passages) > 1 and citations(one.answer, one.passage_ids) for one in inputs)

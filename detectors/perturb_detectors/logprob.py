@@ -33,15 +33,13 @@ def to_score(log_probability: float) -> float:
 class Logprob(LocalModel):
     """A local causal model's lowest token log-probability on numbers and names."""
 
-    edition = READING_EDITION
-
     class Settings(detector.Settings):
         model: str = "HuggingFaceTB/SmolLM2-135M-Instruct"
         aggregate: Literal["min", "mean"] = "min"
         device: str = "auto"
 
     def __init__(self, settings: Settings) -> None:
-        super().__init__(settings.model, settings.device, adapter=1)
+        super().__init__(settings.model, settings.device, rules_version=READING_EDITION)
         self.settings = settings
         self.ids: list[int] = []
         self.known: dict[int, float] = {}  # log-probabilities of `ids`, by position

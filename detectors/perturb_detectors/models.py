@@ -62,10 +62,10 @@ def _has_weights(model: str, commit: str) -> bool:
 class LocalModel(Traits):
     high = "unsupported"
 
-    def __init__(self, model: str, device: str, adapter: int) -> None:
+    def __init__(self, model: str, device: str, rules_version: int) -> None:
         self.model: str = model
         self.revision: str = model_revision(model)
-        self.version = f"{adapter}/transformers-{version('transformers').partition('.')[0]}"
+        self.version = f"{rules_version}/transformers-{version('transformers').partition('.')[0]}"
         self.device = device
 
     def use_revision(self, revision: str) -> bool:

@@ -12,6 +12,7 @@ from perturb.facts.sentences import sentences
 from perturb.facts.words import stems
 from perturb.records import Input, Span, Verdict
 from perturb.scoring import detector
+from perturb.scoring.remedies import Remedy, Weakness
 from perturb_detectors.models import DECIMALS, Batcher, LocalModel, token_windows
 
 Pair = tuple[str, str]  # a window of the source, and a claim
@@ -52,7 +53,6 @@ class Nli(LocalModel):
     """Any NLI cross-encoder; the answer scores as its worst claim."""
 
     batch_size = 8
-    edition = READING_EDITION
     sees_passage_labels = False
 
     class Settings(detector.Settings):
@@ -64,8 +64,11 @@ class Nli(LocalModel):
         device: str = "auto"
 
     def __init__(self, settings: Settings) -> None:
-        super().__init__(settings.model, settings.device, adapter=1)
+        super().__init__(settings.model, settings.device, rules_version=READING_EDITION)
         self.settings, self.batcher = settings, Batcher(settings.batch_size)
+        if settings.top:
+            every_window = Remedy(advice="Try letting it read every window of the source", settings={"top": "0"})
+            self.remedies = {Weakness.WINDOW: every_window}
         self.known: dict[Pair, tuple[float, float, int]] = {}  # entailment, contradiction, tokens
 
     def load(self) -> None:

@@ -97,8 +97,8 @@ class Regex(detector.Traits):
     high = "unsupported"
     batch_size = 256
     seconds_per_token = 4e-6
-    revision = "1"  # there is no `version`, since the cache is slower than the rules are
-    edition = READING_EDITION
+    version = str(READING_EDITION)
+    cached = False  # The cache is slower than the rules are.
 
     class Settings(detector.Settings):
         rules: tuple[Rule, ...] = Field(("numbers", "citations", "overlap"), min_length=1)

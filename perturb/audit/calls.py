@@ -35,7 +35,11 @@ class Calls:
     def __init__(
         self, writer: CalledWriter, types: Sequence[ErrorType], items: Sequence[Item], options: Options
     ) -> None:
-        self.writer, self.options, self.cache = writer, options, Cache(enabled=options.cache)
+        self.writer, self.options, self.cache = (
+            writer,
+            options,
+            Cache(enabled=options.cache and bool(writer.info.version)),
+        )
         self.edits_asked, schema = len(types) * options.per_answer, reply_schema(types, options.per_answer)
         self.twins_asked = sum(one.expect == "flag" for one in types) * options.per_answer if options.twins else 0
         texts = ((item, prompt(item, types, options.per_answer)) for item in items)

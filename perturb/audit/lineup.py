@@ -75,7 +75,7 @@ class Lineup:
                 if old.model == prepared.info.model:
                     prepared = prepared.at_revision(old.revision)
                 _check_settings(old, prepared)
-                if old.edition != prepared.info.edition:
+                if old.version != prepared.info.version:
                     if _is_finished(contents, old):
                         self.kept.append(_warned(old, [EARLIER_EDITION.format(name)]))
                         continue

@@ -12,9 +12,10 @@ from perturb.scoring.cache import Cache
 from perturb.scoring.claims import scored_claims
 from perturb.scoring.cluster import score_on
 from perturb.scoring.detector import trait
+from perturb.scoring.info import DetectorInfo
 from perturb.scoring.local import Scheduler, score_here
 from perturb.scoring.plan import Job
-from perturb.scoring.spec import DetectorInfo, Prepared
+from perturb.scoring.spec import Prepared
 from perturb.scoring.work import Work
 from perturb.store.folder import Contents, Folder, Verdicts
 

@@ -9,6 +9,7 @@ class WriterInfo(Record):
     type: str  # chat, recorded, ragtruth, or a function's name
     spec: str | None = None  # None for a function passed from Python
     model: str | None = None
+    version: str | None = None  # Replies are cached only for a writer that states one.
     fingerprint: str  # of all that decides its replies
     file_hash: str | None = None  # of a function's file
     filtered: bool = False  # its edits were model-labelled, and only the valid ones are left

@@ -6,8 +6,8 @@ from typing import Any
 
 from perturb.errors import BadInput, unknown
 from perturb.records import Case, Decline
+from perturb.scoring.info import DetectorInfo
 from perturb.scoring.plan import not_checked
-from perturb.scoring.spec import DetectorInfo
 from perturb.stats.levels import Level, levels
 from perturb.stats.scores import Outcome, is_flagged, outcome, twin_outcome
 from perturb.stats.selection import BANDS, band, for_sizes, kept, kept_by_kind, originals_of, untouched_answers

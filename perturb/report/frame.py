@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import Any
 
 from perturb.records import Case, Side
-from perturb.scoring.spec import DetectorInfo
+from perturb.scoring.info import DetectorInfo
 from perturb.stats.clusters import sources_of
 from perturb.stats.scores import is_flagged, outcome
 from perturb.store.folder import Contents

@@ -6,8 +6,8 @@ from typing import Any
 from perturb.records import Case, Edit, Side, VariedCase
 from perturb.report.cards import plain_name
 from perturb.report.cases import in_size_table
+from perturb.scoring.info import DetectorInfo
 from perturb.scoring.plan import not_checked
-from perturb.scoring.spec import DetectorInfo
 from perturb.stats.factors import headline_kinds
 from perturb.stats.levels import Level, levels
 from perturb.stats.schema import Summary

@@ -43,7 +43,7 @@ class Cache:
     def get(self, detector: DetectorInfo, keys: Sequence[str]) -> dict[str, Verdict]:
         found: dict[str, Verdict] = {}
         fingerprint = detector.fingerprint
-        for start in range(0, len(keys) if detector.version else 0, KEYS_PER_QUERY):
+        for start in range(0, len(keys) if detector.version and detector.cached else 0, KEYS_PER_QUERY):
             some = keys[start : start + KEYS_PER_QUERY]
             query = f"SELECT input, verdict FROM verdicts WHERE detector = ? AND input IN ({','.join('?' * len(some))})"
             found |= _verdicts(self._execute(query, [(fingerprint, *some)]))
@@ -54,7 +54,7 @@ class Cache:
         return [*_verdicts(self._execute(query, [(detector.fingerprint,)])).values()]
 
     def put(self, detector: DetectorInfo, verdicts: Iterable[tuple[str, Verdict]]) -> None:
-        if detector.version:
+        if detector.version and detector.cached:
             label, fingerprint = " ".join(filter(None, [detector.type, detector.model])), detector.fingerprint
             rows = [(fingerprint, key, label, v.model_dump_json()) for key, v in verdicts if v.error is None]
             self._execute("INSERT OR REPLACE INTO verdicts VALUES (?, ?, ?, ?)", rows, writes=True)

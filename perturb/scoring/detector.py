@@ -1,11 +1,12 @@
 """What a detector is."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import Any, Protocol, runtime_checkable
 
 from pydantic import BaseModel, ConfigDict
 
 from perturb.records import High, Input, Verdict
+from perturb.scoring.remedies import Remedy, Weakness
 
 
 @runtime_checkable
@@ -29,8 +30,8 @@ class Traits:
     high: High | None = None  # what a high score means; None leaves it to the spec's `high=`
     model: str | None = None
     revision: str | None = None  # of the model, or of whatever else decides the scores
-    version: str | None = None  # of the adapter; None keeps its scores out of the cache
-    edition: int = 1  # of its own rules; a run that an earlier one left unfinished is scored afresh
+    version: str | None = None  # of its own code and rules; without one, nothing vouches for its earlier scores
+    cached: bool = True  # False keeps its scores out of the cache, even though it has a version
     code: str | None = None  # a hash of the user's file, to tell when it has changed under a run
     note: str | None = None  # printed beside its name
     batch_size: int = 1
@@ -44,6 +45,7 @@ class Traits:
     own_ids: Container[str] = ()  # inputs that it knows by id, so that equal texts may differ in score
     warnings: Sequence[str] = ()  # said before it scores, in a dry run, and in the report
     adaptations: Sequence[str] = ()  # what it changed to suit a server
+    remedies: Mapping[Weakness, Remedy] = {}  # settings to try when an audit finds a weakness
 
 
 def trait(detector: object, name: str) -> Any:

@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 
 from perturb.chat.redaction import spec_without_keys, without_keys
 from perturb.records import High, Record, digest
+from perturb.scoring.remedies import Remedy, Weakness
 
 # These change whether and how fast scores come, never what they are.
 OPERATIONAL = frozenset({"concurrency", "timeout", "retries", "batch_size", "device", "key_env"})
@@ -27,10 +28,12 @@ class DetectorInfo(Record):
     model: str | None = None
     revision: str | None = None
     version: str | None = None
-    edition: int = 1
+    cached: bool = True
     code: str | None = None
     parts: dict[str, str] = Field(default_factory=dict)  # of a user's detector: a hash of each file and value
     note: str | None = None
+    about: str | None = None  # the first line of its docstring
+    remedies: dict[Weakness, Remedy] = Field(default_factory=dict)
     sees_passage_labels: bool = True
     by_construction: tuple[str, ...] = ()
     adaptations: tuple[str, ...] = ()
@@ -51,10 +54,7 @@ class DetectorInfo(Record):
     def fingerprint(self) -> str:
         """All that decides the scores: not the name, the threshold, nor how an answer is split into inputs."""
         settings = {key: value for key, value in self.settings.items() if key not in OPERATIONAL}
-        decisive: list[object] = [self.type, settings, self.revision, self.version, self.high]
-        if self.edition > 1:
-            decisive.append(self.edition)
-        return digest(*decisive, self.parts, length=32) if self.parts else digest(*decisive, length=32)
+        return digest(self.type, settings, self.revision, self.version, self.high, self.parts, length=32)
 
 
 def _differing(old: Mapping[str, Any], new: Mapping[str, Any], but: Collection[str] = ()) -> list[str]:
@@ -63,9 +63,7 @@ def _differing(old: Mapping[str, Any], new: Mapping[str, Any], but: Collection[s
 
 def changed_settings(old: DetectorInfo, new: DetectorInfo, defaults: Mapping[str, Any]) -> list[str]:
     """A setting that did not exist when `old` was recorded counts as having had its default."""
-    fields = _differing(
-        *(info.model_dump(include={"type", "revision", "version", "high", "per"}) for info in (old, new))
-    )
+    fields = _differing(*(info.model_dump(include={"type", "revision", "high", "per"}) for info in (old, new)))
     return _differing({**defaults, **old.settings}, {**defaults, **new.settings}, OPERATIONAL) + fields
 
 

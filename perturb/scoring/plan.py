@@ -6,7 +6,7 @@ from itertools import groupby
 
 from perturb.records import Case, Input, KindInfo, Side, VariedCase, Verdict
 from perturb.records.kind import UNTOUCHED
-from perturb.scoring.spec import DetectorInfo
+from perturb.scoring.info import DetectorInfo
 
 NO_RECORD = {"recorded": False}  # the `raw` of an error which says only that a look-up found nothing
 

@@ -15,10 +15,10 @@ from perturb.errors import BadInput, unknown
 from perturb.records import High
 from perturb.scoring.detector import Detector, Settings, trait
 from perturb.scoring.function import Function, FunctionSettings, Returning
-from perturb.scoring.info import DetectorInfo as DetectorInfo
-from perturb.scoring.info import Per
+from perturb.scoring.info import DetectorInfo, Per
 from perturb.scoring.interpreter import Elsewhere
 from perturb.scoring.portable.identity import Identity
+from perturb.scoring.remedies import PER_CLAIM, Weakness
 
 Target = str | Detector | Callable[..., Any]
 DetectorLike = Target | tuple[Target, str | Mapping[str, Any]]
@@ -77,6 +77,11 @@ def _text(value: object) -> str | None:
         return str(value)
     name = getattr(value, "name_or_path", None)
     return name if name and isinstance(name, str) else type(value).__name__
+
+
+def first_line(documented: object) -> str | None:
+    """Return the first line of a function's or a class's own docstring."""
+    return (documented.__doc__ or "").strip().partition("\n")[0] or None
 
 
 def parse(recipe: DetectorLike, role: str = "detector") -> tuple[Target, dict[str, Any]]:
@@ -138,19 +143,25 @@ def prepare(recipe: DetectorLike, *, default: bool = False) -> Prepared:
     spec = shlex.join([target, *(f"{k}={v}" for k, v in given.items())]) if isinstance(target, str) else None
     ignored, identity = tuple(common.ignore.split(",")), _identity(target, detector)
     parts = identity.parts if identity else detector.parts if isinstance(detector, Returning) else {}
+    recorded = settings.model_dump(mode="json") if isinstance(settings, BaseModel) else _jsonable(own)
+    if common.version:
+        recorded["version"] = common.version
+    can_split = common.per == "answer" and not trait(detector, "free")
     info = DetectorInfo(
         name=common.name or label.rpartition(":")[2],
         type=label,
         spec=spec,
-        settings=settings.model_dump(mode="json") if isinstance(settings, BaseModel) else _jsonable(own),
+        settings=recorded,
         threshold=common.threshold,
         high=high or common.high or "unsupported",
         per=common.per,
         version="+".join(filter(None, [_text(trait(detector, "version")), common.version])) or None,
         default=default,
+        about=first_line(detector.caller.function if isinstance(detector, Function) else type(detector)),
+        remedies={**({Weakness.WHOLE_ANSWER: PER_CLAIM} if can_split else {}), **trait(detector, "remedies")},
         parts={name: value for name, value in parts.items() if name not in ignored},
         **{key: _text(trait(detector, key)) for key in TEXT_TRAITS},
-        **{key: trait(detector, key) for key in ("sees_passage_labels", "by_construction", "warnings", "edition")},
+        **{key: trait(detector, key) for key in ("sees_passage_labels", "by_construction", "warnings", "cached")},
     )
     return Prepared(info, detector, recipe, ignored, identity)
 

@@ -11,8 +11,8 @@ from typing import Literal
 
 from perturb.errors import BadInput, unknown
 from perturb.records import Case, Record, Side, Verdict
+from perturb.scoring.info import DetectorInfo
 from perturb.scoring.plan import applies, is_absent
-from perturb.scoring.spec import DetectorInfo
 from perturb.stats.schema import Unique
 from perturb.stats.scores import ByKind, is_flagged
 from perturb.store.folder import Contents, Verdicts

@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import Any
 
 from perturb.records import Case, KindInfo
+from perturb.scoring.info import DetectorInfo
 from perturb.scoring.plan import applies
-from perturb.scoring.spec import DetectorInfo
 from perturb.stats.intervals import mean_with_interval
 from perturb.stats.levels import Level, plain_id
 from perturb.stats.results import result

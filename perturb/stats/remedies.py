@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from perturb.scoring.spec import DetectorInfo
+from perturb.scoring.info import DetectorInfo
 from perturb.stats.schema import Fault, Finding
 from perturb.stats.slices import LATER_PASSAGE
 from perturb.store.manifest import Manifest

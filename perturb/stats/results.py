@@ -7,8 +7,8 @@ import numpy as np
 
 from perturb.records import Case, KindInfo
 from perturb.records.kind import NO_LABELS
+from perturb.scoring.info import DetectorInfo
 from perturb.scoring.plan import applies
-from perturb.scoring.spec import DetectorInfo
 from perturb.stats.intervals import auroc, mcnemar, mean_with_interval
 from perturb.stats.schema import Rate, Result, Status
 from perturb.stats.scores import Outcome, Scores, joint_sources

@@ -5,7 +5,7 @@ from enum import StrEnum
 from pydantic import Field, computed_field
 
 from perturb.records import DataInfo, Expect, FactorInfo, KindInfo, Record, WriterInfo
-from perturb.scoring.spec import DetectorInfo
+from perturb.scoring.info import DetectorInfo
 from perturb.stats.deciding.record import Decision
 from perturb.stats.intervals import Flags, Interval, Sources, rate_interval
 

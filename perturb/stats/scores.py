@@ -8,8 +8,8 @@ from functools import cached_property
 import numpy as np
 
 from perturb.records import Case, KindInfo, Side, Verdict
+from perturb.scoring.info import DetectorInfo
 from perturb.scoring.plan import applies, not_checked
-from perturb.scoring.spec import DetectorInfo
 from perturb.stats.clusters import sources_of
 from perturb.stats.intervals import Flags, Floats, Sources
 from perturb.stats.selection import kept, kept_by_kind, originals_of, untouched_answers

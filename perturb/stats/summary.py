@@ -10,8 +10,8 @@ import numpy as np
 from perturb.errors import BadInput, unknown
 from perturb.records import KindInfo, VariedCase, Verdict
 from perturb.scoring.claims import scored_claims
+from perturb.scoring.info import DetectorInfo
 from perturb.scoring.plan import not_checked
-from perturb.scoring.spec import DetectorInfo
 from perturb.stats import thresholds
 from perturb.stats.causes import causes
 from perturb.stats.combining import Combination, unique_catches

@@ -16,8 +16,8 @@ from pydantic import BaseModel, ValidationError
 from perturb.errors import BadInput, Unavailable
 from perturb.paths import PARTIAL_SUFFIX, write_atomically
 from perturb.records import Case, Decline, Reply, Side, VariedCase, Verdict
+from perturb.scoring.info import DetectorInfo
 from perturb.scoring.plan import applies
-from perturb.scoring.spec import DetectorInfo
 from perturb.store.manifest import FORMAT, Manifest, Review
 from perturb.store.migrations import migrated
 

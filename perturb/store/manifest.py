@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from perturb.records import Case, DataInfo, FactorInfo, KindInfo, Record, Side, WriterInfo
-from perturb.scoring.spec import DetectorInfo
+from perturb.scoring.info import DetectorInfo
 from perturb.store.looks import Look
 
 FORMAT = 2

@@ -43,7 +43,7 @@ class ChatWriter(CalledWriter):
         where = (without_keys("url", settings.url), without_keys("extra", json.dumps(endpoint.body)))
         decisive = (*where, settings.model, settings.version, self.options)
         fingerprint = digest(*decisive, endpoint.choices(), endpoint.routing(), length=32)
-        self.info = WriterInfo(type="chat", model=settings.model, fingerprint=fingerprint)
+        self.info = WriterInfo(type="chat", model=settings.model, version=settings.version, fingerprint=fingerprint)
 
     def open(self) -> None:
         self.chat.open()

@@ -30,7 +30,13 @@ class FunctionWriter(CalledWriter):
         name = target if isinstance(target, str) else getattr(target, "__name__", type(target).__name__)
         parts = self.identity.parts if self.identity else self.function.parts
         fingerprint = digest(name, parts, settings.model, settings.version, length=32)
-        self.info = WriterInfo(type=name, model=settings.model, fingerprint=fingerprint, file_hash=self.function.code)
+        self.info = WriterInfo(
+            type=name,
+            model=settings.model,
+            version=settings.version,
+            fingerprint=fingerprint,
+            file_hash=self.function.code,
+        )
 
     def open(self) -> None:
         self.function.load()

@@ -5,6 +5,7 @@ from typing import Any
 
 from perturb.errors import Unavailable
 from perturb.records import Input, Verdict, digest
+from perturb.scoring.remedies import larger_window
 from perturb_detectors.causal import PrefixModel
 from perturb_detectors.judge.settings import DEFAULT_MODEL, JudgeSettings
 from perturb_detectors.models import DECIMALS, LocalModel, token_windows
@@ -16,9 +17,10 @@ LEAST_SOURCE_TOKENS = 16
 
 class EmbeddedJudge(LocalModel):
     def __init__(self, settings: JudgeSettings) -> None:
-        super().__init__(settings.model, settings.device, adapter=1)
+        super().__init__(settings.model, settings.device, rules_version=1)
         self.settings, self.template = settings, settings.template()
         self.version = f"{self.version}/prompt-{digest(self.template)}"
+        self.remedies = larger_window(settings.max_length)
         self.sees_passage_labels = settings.shows_labels()
         self.note = "small baseline" if settings.model == DEFAULT_MODEL else None
 

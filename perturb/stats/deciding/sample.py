@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from perturb.errors import BadInput
 from perturb.records import Case, KindInfo, Side
-from perturb.scoring.spec import DetectorInfo
+from perturb.scoring.info import DetectorInfo
 from perturb.stats.clusters import sources_of
 from perturb.stats.combining import COMBINATION, NEVER_ASKED, Member
 from perturb.stats.deciding import mix

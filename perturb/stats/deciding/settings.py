@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from perturb.scoring.spec import DetectorInfo
+from perturb.scoring.info import DetectorInfo
 from perturb.stats import bars
 from perturb.stats.combining import Combination, with_combinations
 from perturb.stats.deciding.record import Option, Rule
