@@ -1,5 +1,6 @@
 """What the detectors that run a local model share: finding its revision, loading it, and batching."""
 
+import os
 import platform
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -20,6 +21,9 @@ R = TypeVar("R")
 # Float sums depend on what else is in a batch or a cache. Rounding keeps that noise from breaking ties.
 DECIMALS = 5
 PROCESSOR = Path("/proc/cpuinfo")
+# oneDNN and torch's wrapper of it each keep a kernel for up to 1,024 shapes, and nearly every text has a new shape.
+# Left so, they fragment the heap by gigabytes. Both read their limit on first use.
+KERNEL_CACHES = {"ONEDNN_PRIMITIVE_CACHE_CAPACITY": "16", "LRU_CACHE_CAPACITY": "16"}
 WEIGHTS = ("model.safetensors", "model.safetensors.index.json", "pytorch_model.bin", "pytorch_model.bin.index.json")
 
 
@@ -99,6 +103,8 @@ class LocalModel(Traits):
         network = network.to(self.device).eval()
         if self.device == "cpu":
             network.float()
+            for name, capacity in KERNEL_CACHES.items():
+                os.environ.setdefault(name, capacity)
             if is_amd():
                 _use_onednn(network)
         return network
