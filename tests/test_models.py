@@ -67,7 +67,7 @@ def checkpoints(tmp_path_factory):
 
 @pytest.mark.parametrize(
     ("settings", "max_length"),
-    [("", 512), ("context=passages", 512), ("context=passages", 160), ("backend=onnx", 512), ("lang=de", 512)],
+    [("", 512), ("context=joined", 512), ("", 160), ("backend=onnx", 512), ("lang=de", 512)],
 )
 def test_lettuce_matches_the_library(checkpoints, settings, max_length):
     from lettucedetect import HallucinationDetector
@@ -81,7 +81,7 @@ def test_lettuce_matches_the_library(checkpoints, settings, max_length):
     spec = f"lettuce model={checkpoints}/lettuce max_length={max_length} {settings}"
     highest, means = (score_batch(loaded(f"{spec} aggregate={how}"), INPUTS) for how in ("max", "mean"))
     for one, ours, mean in zip(INPUTS, highest, means, strict=True):
-        context = list(one.passages) if "passages" in settings else ["\n\n".join(one.passages)]
+        context = ["\n\n".join(one.passages)] if "joined" in settings else list(one.passages)
         tokens, spans = (library.predict(context, one.answer, one.question, form) for form in ("tokens", "spans"))
         assert ours.score == pytest.approx(max(t["prob"] for t in tokens), abs=1e-4)
         assert mean.score == pytest.approx(sum(t["prob"] for t in tokens) / len(tokens), abs=1e-4)
@@ -107,19 +107,21 @@ def test_a_source_beyond_the_window_is_marked_in_the_table(checkpoints, spec):
     assert "2 truncated" in " ".join(run.report().split())
 
 
-@pytest.mark.parametrize(
-    ("settings", "citation", "warned"),
-    [("", " (Passage 2)", True), ("", "", False), ("context=passages", " [2]", False)],
-)
-def test_lettuce_says_when_answers_cite_passages_that_it_cannot_tell_apart(
-    checkpoints, caplog, settings, citation, warned
-):
-    rows = [
-        {"passages": ["It opens at 9.", "It costs $15."], "answer": f"It costs $15{citation}.", "edited_answer": "No."}
-    ]
-    run = audit(f"lettuce model={checkpoints}/lettuce {settings}", data=rows, max_calls=1)
-    assert ("context=passages" in "".join(run.manifest["detectors"][0]["warnings"])) == warned
-    assert caplog.text.count("context=passages") == warned
+def test_the_ragtruth_prompt_is_the_data_sets_own(checkpoints, shared, monkeypatch):
+    import pandas
+    from lettucedetect.datasets.hallucination_dataset import HallucinationDataset
+
+    path, prompts = shared / "ragtruth" / "qa_test.parquet", []
+    detector = loaded(f"lettuce model={checkpoints}/lettuce context=ragtruth")
+    detector.max_length = detector.library.max_length = 4096  # the real model's window
+    tokenize = HallucinationDataset.prepare_tokenized_input
+    monkeypatch.setattr(
+        HallucinationDataset, "prepare_tokenized_input", lambda *given: prompts.append(given[1]) or tokenize(*given)
+    )
+    for item in load(path)[0]:
+        detector._chunks(text(item.answer, *item.passages, question=item.question))
+    assert len(prompts) == 900
+    assert prompts == list(pandas.read_parquet(path)["input_str"])
 
 
 def test_onnx_says_when_it_cannot_keep_its_export(checkpoints, monkeypatch):
@@ -240,11 +242,19 @@ def test_the_default_judge_reads_the_source():
     assert right.score < 0.5 < unrelated.score
 
 
+def test_the_real_lettuce_checkpoint_gives_its_authors_figures(shared):
+    detector = from_the_hub("lettuce context=ragtruth")
+    items = list(load(shared / "ragtruth" / "qa_test.parquet")[0])
+    verdicts = detector.score([text(item.answer, *item.passages, question=item.question) for item in items])
+    flagged = [item.hallucinated for item, verdict in zip(items, verdicts, strict=True) if verdict.score > 0.5]
+    assert (flagged.count(True), flagged.count(False)) == (114, 74)
+
+
 def test_the_real_lettuce_checkpoint_gives_the_published_figures(shared):
     from_the_hub("lettuce")
     path = shared / "ragtruth" / "baseline_edits.jsonl"
     rows = [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
-    run = perturb.run(data=rows, kinds="given", detectors="lettuce", out="run")
+    run = perturb.run(data=rows, kinds="given", detectors="lettuce context=joined", out="run")
     counts = {
         k: (row(run, f"given:{k}")["edits_flagged"], row(run, f"given:{k}")["originals_flagged"])
         for k in ("numbers", "negation")

@@ -1,24 +1,31 @@
 """LettuceDetect: its own prompt, tokenising and model, with score and spans read from one forward pass."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from itertools import groupby
 from statistics import fmean
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from perturb.errors import Unavailable
-from perturb.facts.citations import citations
 from perturb.records import Input, Span, Verdict
 from perturb.scoring import detector
 from perturb.scoring.remedies import Remedy, Weakness, larger_window
 from perturb_detectors.models import Batcher, LocalModel
 
-CITED_BUT_JOINED = (
-    "answers here cite passages, but with context=joined, the published set-up, LettuceDetect sees them all as "
-    "passage 1, and tends to flag clean answers that cite another. context=passages shows it each under its number."
-)
+
+def ragtruth_prompt(passages: Sequence[str], question: str) -> str:
+    """Return RAGTruth's own prompt, on which the model was trained. The library's differs in small ways."""
+    from num2words import num2words
+
+    numbered = "".join(f"passage {number}:{text}\n\n" for number, text in enumerate(passages, 1))
+    return (
+        f"Briefly answer the following question:\n{question}\n"
+        f"Bear in mind that your response should be strictly based on the following {num2words(len(passages))} "
+        f"passages:\n{numbered}In case the passages do not contain the necessary information to answer the question, "
+        'please reply with: "Unable to answer based on given passages."\noutput:'
+    )
 
 
 class Chunk(NamedTuple):
@@ -43,25 +50,27 @@ class Lettuce(LocalModel):
     class Settings(detector.Settings):
         model: str = "KRLabsOrg/lettucedect-base-modernbert-en-v1"
         aggregate: Literal["max", "mean"] = "max"
-        context: Literal["joined", "passages"] = "joined"
+        context: Literal["passages", "joined", "ragtruth"] = "passages"
         lang: Literal["en", "de", "fr", "es", "it", "pl", "cn", "hu"] = "en"  # of the library's prompt
         max_length: int = Field(4096, ge=16)
         backend: Literal["torch", "onnx"] = "torch"
         device: str = "auto"
 
+        @model_validator(mode="after")
+        def _ragtruth_is_english(self) -> Self:
+            if self.context == "ragtruth" and self.lang != "en":
+                raise ValueError("context=ragtruth is a prompt in English, so it takes no lang=")
+            return self
+
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings.model, settings.device, rules_version=1)
         self.settings = settings
         self.version = f"{self.version}/lettucedetect-{version('lettucedetect')}"
-        self.sees_passage_labels = settings.context == "passages"
+        self.sees_passage_labels = settings.context != "joined"
         self.remedies = larger_window(settings.max_length)
         if settings.context == "joined":
             apart = Remedy(advice="Try showing it each passage under its label", settings={"context": "passages"})
             self.remedies = {Weakness.WINDOW: apart, Weakness.CITATIONS: apart}
-
-    def warnings_about(self, inputs: Iterable[Input]) -> list[str]:
-        citing = (len(one.passages) > 1 and citations(one.answer, one.passage_ids) for one in inputs)
-        return [CITED_BUT_JOINED] if self.settings.context == "joined" and any(citing) else []
 
     def load(self) -> None:
         from lettucedetect.detectors.transformer import TransformerDetector
@@ -108,7 +117,10 @@ class Lettuce(LocalModel):
         context = ["\n\n".join(one.passages)] if self.settings.context == "joined" else list(one.passages)
         tokenizer, chunks = self.library.tokenizer, []
         for group in self.library._group_passages_into_chunks(context, one.question, one.answer):
-            prompt = PromptUtils.format_context(group, one.question, self.library.lang)
+            if self.settings.context == "ragtruth" and one.question is not None:
+                prompt = ragtruth_prompt(group, one.question)
+            else:
+                prompt = PromptUtils.format_context(group, one.question, self.library.lang)
             encoding, _, offsets, start = HallucinationDataset.prepare_tokenized_input(
                 tokenizer, prompt, one.answer, self.max_length
             )
