@@ -1,4 +1,6 @@
-"""DeepEval's faithfulness as a detector, in an environment of its own. Set JUDGE_URL and JUDGE_MODEL.
+"""DeepEval's faithfulness as a detector, in an environment of its own.
+
+Set JUDGE_URL, JUDGE_MODEL and, if the server needs a key, JUDGE_API_KEY.
 
 python -m venv deepeval-env
 deepeval-env/bin/pip install deepeval
@@ -17,7 +19,7 @@ from deepeval.test_case import LLMTestCase
 model = LocalModel(
     model=os.environ["JUDGE_MODEL"],
     base_url=os.environ["JUDGE_URL"],
-    api_key=os.environ.get("OPENAI_API_KEY", "unused"),
+    api_key=os.environ.get("JUDGE_API_KEY", "unused"),
 )
 
 

@@ -1,4 +1,6 @@
-"""Ragas's faithfulness as a detector, in an environment of its own. Set JUDGE_URL and JUDGE_MODEL.
+"""Ragas's faithfulness as a detector, in an environment of its own.
+
+Set JUDGE_URL, JUDGE_MODEL and, if the server needs a key, JUDGE_API_KEY.
 
 python -m venv ragas-env
 ragas-env/bin/pip install ragas "langchain-community<0.4.2"    # Ragas 0.4.3 imports a module that 0.4.2 removed
@@ -14,7 +16,7 @@ from openai import AsyncOpenAI
 from ragas.llms import llm_factory
 from ragas.metrics.collections import Faithfulness
 
-client = AsyncOpenAI(base_url=os.environ["JUDGE_URL"], api_key=os.environ.get("OPENAI_API_KEY", "unused"))
+client = AsyncOpenAI(base_url=os.environ["JUDGE_URL"], api_key=os.environ.get("JUDGE_API_KEY", "unused"))
 metric = Faithfulness(llm=llm_factory(os.environ["JUDGE_MODEL"], client=client))
 
 

@@ -10,10 +10,13 @@ from urllib.parse import parse_qs, quote, unquote, urlsplit
 
 import pytest
 
-from perturb.errors import BadInput
+from perturb.errors import BadInput, Unavailable
+from perturb.records import Item
 from perturb.scoring.spec import prepare
+from perturb.writers.base import Request
+from perturb.writers.spec import prepare_writer
 from tests.helpers import loaded, text, verdict
-from tests.server import GOOD, Reply, audit, chat
+from tests.server import MockServer, Reply, audit, chat
 
 MARK = "Zq7Wm4Xv9"  # letters and digits, which the usual escapes leave alone
 KEY = f"ab/{MARK}+c&d="
@@ -171,18 +174,18 @@ def test_options_that_are_no_keys_are_sent(server):
 
 def test_dollars_in_a_body_and_in_the_texts_stay_text(server, monkeypatch):
     monkeypatch.setenv("PLAN", 'the "gold" plan')
-    kept = {"$schema": "$.a[0]", "price": "$5, $$, $PLAN, ${amount}, $${amount} and ${1}"}
+    kept = {"$schema": "$.a[0]", "price": "$5, $$, $PLAN and ${1}"}
     body = kept | {"text": "${{answer}}", "source": "{{context}}", "plan": "${PLAN}, not $${PLAN}"}
     spec = f"http url={server.url} high=supported {setting('body', body)}"
     verdict(spec, text("${PLAN}", "$PLAN ${PLAN}"))
     filled = {"text": "$${PLAN}", "source": "$PLAN ${PLAN}", "plan": 'the "gold" plan, not ${PLAN}'}
     assert server.requests == [kept | filled]
-    assert prepare(spec).info.warnings == ("${amount} is sent as it is written, since no such variable is exported.",)
 
 
-def test_an_unset_key_is_an_error_before_any_call(server):
+@pytest.mark.parametrize("field", ["api_key", "deployment"])
+def test_an_unset_variable_is_an_error_before_any_call(server, field):
     with pytest.raises(BadInput, match="NOT_SET_ANYWHERE is unset"):
-        loaded(spec_with("extra", "${NOT_SET_ANYWHERE}", server))
+        loaded(f"judge url={server.url} model=m " + setting("extra", {field: "${NOT_SET_ANYWHERE}"}))
 
 
 def test_a_variable_that_is_no_key_tells_detectors_apart_and_spoils_no_score(server, monkeypatch):
@@ -207,36 +210,57 @@ def test_a_whole_address_may_be_a_variable(server, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("settings", "sent", "warned"),
+    ("settings", "base_url", "sent"),
     [
-        ("", f"Bearer {KEY}", True),
-        ("key_env=OPENAI_API_KEY", f"Bearer {KEY}", False),
-        ("key_env=none", None, False),
-        (setting("headers", {"api-key": "${OPENAI_API_KEY}"}), None, False),
+        ("", "", False),
+        ("", "http://127.0.0.1:1/v1", False),
+        ("", "{url}/other", True),
+        ("key_env=OPENAI_API_KEY", "", True),
+        ("key_env=none", "{url}", False),
+        (setting("headers", {"api-key": "${OPENAI_API_KEY}"}), "{url}", False),
     ],
 )
-def test_where_the_default_key_goes(server, monkeypatch, settings, sent, warned):
+def test_where_the_default_key_goes(server, monkeypatch, settings, base_url, sent):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
-    server.script = [GOOD]
-    spec = f"judge url={server.url} model=m {settings}"
-    verdict(spec)
-    assert server.sent_headers[0]["Authorization"] == sent
-    warning = f"OPENAI_API_KEY is sent to {urlsplit(server.url).netloc}"
-    assert any(warning in one for one in prepare(spec).info.warnings) == warned
+    monkeypatch.setenv("OPENAI_BASE_URL", base_url.format(url=server.url))
+    verdict(f"judge url={server.url} model=m {settings}")
+    writer = prepare_writer(f"chat url={server.url} model=m {settings}")
+    writer.open()
+    writer.ask(Request("key", Item(id="a", passages=["p"], answer="a"), "prompt", {}))
+    assert [headers["Authorization"] for headers in server.sent_headers] == [f"Bearer {KEY}" if sent else None] * 2
 
 
-def test_only_a_key_that_leaves_openai_is_warned_of(monkeypatch):
-    def warnings(host):  # nothing is loaded, so nothing is sent
-        return prepare(f"judge url=https://{host}/v1 model=m").info.warnings
-
-    assert not warnings("example.com")
+@pytest.mark.parametrize(
+    ("origin", "sent"),
+    [
+        ("https://api.openai.com", True),
+        ("https://eu.api.openai.com", True),
+        ("http://api.openai.com", False),
+        ("https://api.openai.com.example.com", False),
+        ("https://example.com/api.openai.com", False),
+        ("https://api.openai.com@example.com", False),
+    ],
+)
+def test_which_hosts_are_openais(monkeypatch, origin, sent):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
-    assert not warnings("api.openai.com") + warnings("eu.api.openai.com")
-    assert warnings("api.openai.com.example.com")
+    monkeypatch.delenv("OPENAI_BASE_URL", raising=False)
+    judge = loaded(f"judge url={origin}/v1 model=m")  # It scores nothing, so no connection is opened.
+    assert ("Authorization" in judge.chat.target.headers) == sent
 
 
-def test_a_judge_without_headers_is_recorded_as_in_format_1(server):
-    assert "headers" not in prepare(f"judge url={server.url} model=m").info.settings
+def test_a_401_says_how_to_send_a_key_and_names_only_the_host(server):
+    server.script = [Reply("Unauthorized", 401)]
+    with pytest.raises(Unavailable, match=r"^127.0.0.1:\d+ answered HTTP 401.*\n.*add key_env=NAME"):
+        verdict(f"judge url={server.url}/private model=m")
+
+
+def test_a_redirect_takes_the_key_nowhere(server, monkeypatch):
+    monkeypatch.setenv("MY_KEY", KEY)
+    with MockServer() as other:
+        server.script = [Reply("", 307, {"Location": other.url})]
+        with pytest.raises(Unavailable, match="redirect is not followed"):
+            verdict(f"judge url={server.url} model=m key_env=MY_KEY")
+    assert not other.requests
 
 
 def test_a_judges_headers_tell_it_apart_unless_they_are_keys(server):

@@ -138,7 +138,7 @@ def test_the_cache_passes_over_a_damaged_score_and_caps_a_long_one():
 def test_all_that_decides_a_score_tells_detectors_apart(change):
     other = INFO.model_copy(update=change)
     assert other.fingerprint != INFO.fingerprint
-    assert changed_settings(INFO, other, {})
+    assert changed_settings(INFO, other, {}) or "version" in change  # A new version is no change of settings.
 
 
 def test_a_new_pace_or_a_new_setting_at_its_default_is_no_change():

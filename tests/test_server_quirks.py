@@ -167,6 +167,13 @@ def test_a_prompt_cut_to_a_window_is_marked(server, judge, words, read, truncate
         assert scored or "num_ctx" in result.error
 
 
+@pytest.mark.parametrize("settings", ["", "samples=2", "per=claim"])
+def test_with_no_count_of_tokens_truncation_is_unknown(server, judge, cli, settings):
+    cli(*audit(f"{judge} {settings}", 1))
+    run = perturb.load_run("run")
+    assert run.verdict("judge", run.cases[0].id, "edited").truncated is None
+
+
 def test_truncation_is_counted_beside_the_detector_also_with_samples(server, judge, cli):
     server.script = [counted(4096)]
     assert "4 truncated" in cli(*audit(f"{judge} samples=2", 2, words=3500)).output

@@ -39,7 +39,6 @@ class Http(detector.Traits):
         template = json_setting(settings.body, "body")
         self.endpoint = Endpoint(settings.url, headers_setting(settings.headers), template)
         self.host = self.model = self.endpoint.host
-        self.warnings = tuple(self.endpoint.warnings())
         self.score_path = ReplyPath(settings.score, "score")
         self.reason_path = ReplyPath(settings.reason, "reason") if settings.reason else None
         paths_in_files = [path.expression for path in (self.score_path, self.reason_path) if path and path.in_a_file]
@@ -50,7 +49,7 @@ class Http(detector.Traits):
     def load(self) -> None:
         self.target = self.endpoint.resolve()
         self.transport = Transport(self.target, self.settings.timeout, self.settings.retries)
-        self.trial = Trial(self.target.shown_url)
+        self.trial = Trial(self.target.host)
 
     def close(self) -> None:
         self.transport.close()
@@ -81,4 +80,6 @@ class Http(detector.Traits):
         if not math.isfinite(score) or too_low or too_high:
             return Verdict(error=f"the score {score} is out of range", raw=raw)
         reason = self.reason_path.search(reply) if self.reason_path else None
-        return Verdict(score=score, reason=None if reason is None else self.target.redact(str(reason)), raw=raw)
+        return Verdict(
+            score=score, reason=None if reason is None else self.target.redact(str(reason)), raw=raw, truncated=None
+        )

@@ -7,15 +7,21 @@ from dataclasses import dataclass, replace
 from threading import Lock
 from typing import Any
 
+import httpx
+
 from perturb.chat.endpoint import Endpoint, exported
 from perturb.chat.failures import FILTER, CallFailed, Refused, filtered, own_words
-from perturb.chat.keys import USER, may_name_a_key
 from perturb.chat.transport import Transport
 from perturb.chat.window import Window
 from perturb.errors import BadInput, Unavailable
+from perturb.portable.keys import USER, may_name_a_key
 
 DEFAULT_KEY_ENV = "OPENAI_API_KEY"
 NO_KEY = "none"
+NO_KEY_WAS_SENT = (
+    "No key was sent: add key_env=NAME, with the name of the environment variable that holds it. Without that, "
+    f"{DEFAULT_KEY_ENV} goes only to OpenAI, or to the host in OPENAI_BASE_URL."
+)
 # What to leave out when a server's refusal names it, and the words that name it.
 REFUSABLE = {
     "temperature": "temperature",
@@ -37,7 +43,7 @@ class Completion:
     prompt_tokens: int
     tokens: int | None
     cut_off: bool  # the reply ran into `max_tokens`
-    truncated: bool  # the server cut the prompt to its window
+    truncated: bool | None  # the server cut the prompt to its window; None if it gave no count of tokens
 
 
 def _completions_url(url: str) -> str:
@@ -45,11 +51,21 @@ def _completions_url(url: str) -> str:
     return f"{address.rstrip('/').removesuffix('/chat/completions')}/chat/completions{mark}{query}"
 
 
+def _takes_openai_key(address: str) -> bool:
+    """Whether an address is OpenAI's own, or has the scheme, host and port of `OPENAI_BASE_URL`."""
+    try:
+        url, base = httpx.URL(address), httpx.URL(exported("OPENAI_BASE_URL"))
+    except httpx.InvalidURL:
+        return False
+    is_openai = url.scheme == "https" and f".{url.host}".endswith(".api.openai.com")
+    return is_openai or (url.scheme, url.host, url.port) == (base.scheme, base.host, base.port)
+
+
 class Chat:
     """Threads may share it. It needs no key and opens no connection before `open()`.
 
     `endpoint.body` is merged into each request. `key_env` names the variable that holds the key, or is "none".
-    Left out, it is `OPENAI_API_KEY`, if that is set and the endpoint has no key of its own.
+    Left out, it is `OPENAI_API_KEY`, but only for OpenAI's host or the one in `OPENAI_BASE_URL`.
     """
 
     def __init__(self, endpoint: Endpoint, model: str, *, key_env: str | None, timeout: float, retries: int) -> None:
@@ -64,25 +80,21 @@ class Chat:
     def _key_variable(self) -> str | None:
         if self.key_env is not None:
             return None if self.key_env == NO_KEY else self.key_env
-        has_its_own = USER.search(self.endpoint.url) or any(map(may_name_a_key, self.endpoint.headers))
-        return DEFAULT_KEY_ENV if exported(DEFAULT_KEY_ENV) and not has_its_own else None
+        if self._has_own_key() or not _takes_openai_key(self.endpoint.address):
+            return None
+        return DEFAULT_KEY_ENV if exported(DEFAULT_KEY_ENV) else None
 
-    def warnings(self) -> list[str]:
-        found = self.endpoint.warnings()
-        if self.key_env is None and self._key_variable() and not self.endpoint.hostname.endswith(".openai.com"):
-            found.append(
-                f"{DEFAULT_KEY_ENV} is sent to {self.endpoint.host}, which is not OpenAI's. Add key_env={NO_KEY} to "
-                "send no key, or key_env=NAME to choose one."
-            )
-        return found
+    def _has_own_key(self) -> bool:
+        return bool(USER.search(self.endpoint.address)) or any(map(may_name_a_key, self.endpoint.headers))
 
     def open(self) -> None:
         headers = dict(self.endpoint.headers)
         if variable := self._key_variable():
             headers["Authorization"] = f"Bearer ${{{variable}}}"
         target = replace(self.endpoint, headers=headers).resolve()
-        self.target = replace(target, url=_completions_url(target.url), shown_url=_completions_url(target.shown_url))
-        self.transport = Transport(self.target, self.timeout, self.retries)
+        self.target = replace(target, url=_completions_url(target.url))
+        advice = "" if variable or self._has_own_key() else NO_KEY_WAS_SENT
+        self.transport = Transport(self.target, self.timeout, self.retries, if_unauthorized=advice)
 
     def close(self) -> None:
         self.transport.close()
@@ -112,7 +124,7 @@ class Chat:
             prompt_tokens=read,
             tokens=read + written or None,
             cut_off=finish == "length",
-            truncated=self.window.was_cut(sent, read),
+            truncated=self.window.was_cut(sent, read) if read else None,
         )
 
     def _request(self, prompt: str, options: Mapping[str, Any]) -> dict[str, Any]:
@@ -133,7 +145,7 @@ class Chat:
                 ours = [name for name in REFUSABLE if name in request and name not in self.target.body]
                 option = next((name for name in ours if re.search(REFUSABLE[name], words, re.IGNORECASE)), None)
                 if option is None and UNKNOWN_MODEL.search(words):
-                    raise Unavailable(f"{self.target.shown_url} answered {failure}") from None
+                    raise Unavailable(f"{self.target.host} answered {failure}") from None
                 if option is None:
                     raise
                 self._adapt(option)

@@ -7,14 +7,23 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import quote, unquote, urlsplit
 
-from perturb.chat.keys import HINT_OF_A_KEY, USER, keys_in_headers, keys_in_json, keys_in_url, may_name_a_key, strings
-from perturb.chat.redaction import NOT_SAVED, Redactor, without_keys
 from perturb.errors import BadInput
+from perturb.portable.keys import (
+    HINT_OF_A_KEY,
+    USER,
+    keys_in_headers,
+    keys_in_json,
+    keys_in_url,
+    may_name_a_key,
+    strings,
+)
+from perturb.portable.redaction import redact
 
 VARIABLE = re.compile(r"\$\{(\w+)\}|\$([A-Za-z_]\w*)")
 # In a body, `$5`, `$ref` and `$HOME` are text. A second `$` in front escapes a variable.
 BODY_VARIABLE = re.compile(r"(?P<escape>\$?)(?P<variable>\$\{(?P<name>[A-Za-z_]\w*)\})")
-WHOLE_ADDRESS = "write a whole address, such as http://localhost:11434/v1"
+WHOLE_ADDRESS = "write a whole address, which begins with http:// or https://"
+OPAQUE_PART_OF_A_PATH = re.compile(r"(?<=/)(?=[\w-]*\d)[\w-]{20,}")
 
 
 def _is_address(url: str) -> bool:
@@ -52,10 +61,14 @@ def _in_url(match: re.Match[str]) -> str:
 
 
 def _in_body(match: re.Match[str]) -> str:
-    value = exported(match["name"])
-    if not value:
-        return match[0]
-    return match["variable"] if match["escape"] else value
+    if match["escape"]:
+        return match["variable"]
+    if value := exported(match["name"]):
+        return value
+    raise BadInput(
+        f"The environment variable {match['name']} is unset or empty. Export it, or write ${match[0]} to send the "
+        "text as it is."
+    )
 
 
 def _expanded(body: Any) -> Any:
@@ -68,13 +81,16 @@ def _expanded(body: Any) -> Any:
 
 @dataclass(frozen=True)
 class Resolved:
-    """What is sent. It holds keys, so only `shown_url` may be printed or stored."""
+    """What is sent. It holds keys, so only `host` may be printed or stored."""
 
-    shown_url: str
+    host: str
     url: str = field(repr=False)
     headers: dict[str, str] = field(repr=False)
     body: Any = field(repr=False)
-    redact: Redactor = field(repr=False)
+    keys: list[str] = field(repr=False)
+
+    def redact(self, text: str) -> str:
+        return redact(text, self.keys)
 
 
 @dataclass(frozen=True)
@@ -85,23 +101,17 @@ class Endpoint:
     headers: Mapping[str, str] = field(repr=False)
     body: Any = field(repr=False)
 
-    def __post_init__(self) -> None:
-        if NOT_SAVED in f"{self.url}{self.body}":
-            raise BadInput(
-                "A key was written out in these settings, and the run did not save it. Give them "
-                "again with --detector or --writer. In a new run, export the key and write ${NAME}."
-            )
+    @property
+    def address(self) -> str:
+        """The URL with its variables filled in, as far as they are set."""
+        return VARIABLE.sub(lambda match: exported(match[1] or match[2]), self.url)
 
     @property
     def host(self) -> str:
-        """As written, with its port."""
-        return urlsplit(self.url).netloc.rpartition("@")[2] or without_keys("url", self.url)
-
-    @property
-    def hostname(self) -> str:
-        """Where requests go, as far as the environment tells."""
-        url = VARIABLE.sub(lambda match: exported(match[1] or match[2]), self.url)
-        return (urlsplit(url).hostname or "") if _is_address(url) else ""
+        """The host and its port, which is all that messages say of the URL."""
+        if _is_address(self.address):
+            return urlsplit(self.address).netloc.rpartition("@")[2]
+        return "the server"
 
     def _body_variables(self) -> dict[str, bool]:
         """Each variable's name, and whether it stands for a key."""
@@ -122,14 +132,10 @@ class Endpoint:
         """The headers that may choose who answers."""
         return sorted(header for header in self.headers.items() if not HINT_OF_A_KEY.search(header[0]))
 
-    def warnings(self) -> list[str]:
-        unset = [name for name, is_key in self._body_variables().items() if not is_key and not exported(name)]
-        return [f"${{{name}}} is sent as it is written, since no such variable is exported." for name in unset]
-
     def resolve(self) -> Resolved:
         url = VARIABLE.sub(_in_url, self.url)
         if not _is_address(url):
-            raise BadInput(f"With its variables filled in, {self.host} is no address: {WHOLE_ADDRESS}.")
+            raise BadInput(f"With its variables filled in, url= is no address: {WHOLE_ADDRESS}.")
         headers = {
             name: VARIABLE.sub(lambda match: _required(match[1] or match[2]), value)
             for name, value in self.headers.items()
@@ -137,10 +143,7 @@ class Endpoint:
         body = _expanded(self.body)
         texts = (self.url, *self.headers.values())
         keys = [exported(braced or bare) for text in texts for braced, bare in VARIABLE.findall(text)]
-        for name, is_key in self._body_variables().items():
-            if is_key and not exported(name):
-                raise BadInput(f"The environment variable {name} is unset or empty. Export it.")
-            keys.append(exported(name))
+        keys += [*map(exported, self._body_variables()), *OPAQUE_PART_OF_A_PATH.findall(urlsplit(url).path)]
         keys += [*keys_in_url(url), *keys_in_headers(headers), *keys_in_json(body)]
         keys += [unquote(user if ":" in user else f"{user}:") for user in USER.findall(url)]  # as Basic sends it
-        return Resolved(without_keys("url", self.url), url, headers, body, Redactor(keys))
+        return Resolved(self.host, url, headers, body, keys)

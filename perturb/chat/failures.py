@@ -120,10 +120,10 @@ def _seconds_to_wait(retry_after: str | None, body: str) -> float | None:
 class Trial:
     """Stops a detector whose first inputs all fail in a way that would hold for the rest. One score ends the trial."""
 
-    def __init__(self, shown_url: str) -> None:
-        self.shown_url, self.failures, self.passed = shown_url, 0, False
+    def __init__(self, host: str) -> None:
+        self.host, self.failures, self.passed = host, 0, False
 
     def fail(self, cause: str) -> None:
         self.failures += 1
         if not self.passed and self.failures >= FIRST_FAILURES:
-            raise Unavailable(f"{self.shown_url} gave no score for its first {FIRST_FAILURES} inputs: {cause}")
+            raise Unavailable(f"{self.host} gave no score for its first {FIRST_FAILURES} inputs: {cause}")

@@ -9,8 +9,8 @@ from typing import Annotated, Any
 from pydantic import AfterValidator
 
 from perturb.chat.client import NO_KEY
-from perturb.chat.keys import keys_in_headers
 from perturb.errors import BadInput, brief
+from perturb.portable.keys import keys_in_headers
 
 FILE_NAME = re.compile(r".*\.\w{1,5}")
 

@@ -12,6 +12,7 @@ from tenacity import RetryCallState, Retrying, retry_if_exception_type, stop_aft
 from perturb.chat.endpoint import Resolved
 from perturb.chat.failures import CallFailed, Hopeless, Transient, failure_of
 from perturb.errors import Unavailable
+from perturb.portable.redaction import redact_message
 
 FIRST_WAIT = 0.5
 LONGEST_BACKOFF = 60.0
@@ -25,8 +26,9 @@ log = logging.getLogger(__name__)
 class Transport:
     """Failures come with their keys redacted. A 2xx body comes as it is, to be read first and redacted to be kept."""
 
-    def __init__(self, target: Resolved, timeout: float, retries: int) -> None:
+    def __init__(self, target: Resolved, timeout: float, retries: int, *, if_unauthorized: str = "") -> None:
         self.target, self.timeout, self.retries = target, timeout, retries
+        self.if_unauthorized = if_unauthorized
         self.tls = httpx.create_ssl_context()
         self.clients: dict[int, httpx.Client] = {}  # one a thread: a shared pool slows as it grows
         self.answered, self.failures_in_a_row = False, 0
@@ -34,7 +36,7 @@ class Transport:
 
     def _redact_log(self, record: logging.LogRecord) -> bool:
         """httpx logs each request's URL, which a program that logs at INFO would keep."""
-        record.msg, record.args = self.target.redact(record.getMessage()), ()
+        record.msg, record.args = redact_message(self.target.redact(record.getMessage())), ()
         return True
 
     def close(self) -> None:
@@ -44,26 +46,35 @@ class Transport:
 
     def post(self, payload: Any) -> str:
         """The body of a 2xx reply. Raises `CallFailed`, or `Unavailable` where no other input would fare better."""
-        url, tries = self.target.shown_url, self.retries + 1
+        host, tries = self.target.host, self.retries + 1
         retrying = Retrying(
             retry=retry_if_exception_type(Transient), stop=stop_after_attempt(tries), wait=self._wait, reraise=True
         )
         try:
             return retrying(self._attempt, payload)
         except Hopeless as failure:
-            raise Unavailable(f"{url} answered {failure}") from None
+            raise Unavailable(f"{host} answered {failure}\n{self._advice(failure)}".strip()) from None
         except Transient as failure:
             self.failures_in_a_row += 1
             if self.failures_in_a_row >= GIVE_UP_AFTER:
-                raise Unavailable(f"{url} failed on {GIVE_UP_AFTER} inputs in a row; the last: {failure}") from None
+                raise Unavailable(f"{host} failed on {GIVE_UP_AFTER} inputs in a row; the last: {failure}") from None
             raise CallFailed(f"{failure} (after {tries} tries)", failure.status, failure.body) from None
+
+    def _advice(self, failure: Hopeless) -> str:
+        if failure.status in range(300, 400):
+            return (
+                "A redirect is not followed, since the key and the texts would go along. Put the final address in url=."
+            )
+        if failure.status in (404, 405):
+            return "Check url= and the other settings."
+        return self.if_unauthorized if failure.status in (400, 401, 403) else ""
 
     def _wait(self, state: RetryCallState) -> float:
         failure = state.outcome.exception() if state.outcome else None
         if not isinstance(failure, Transient) or failure.wait is None:
             least = min(FIRST_WAIT * 2 ** (state.attempt_number - 1), LONGEST_BACKOFF) * 0.75
             return wait_random_exponential(multiplier=FIRST_WAIT, min=least, max=LONGEST_BACKOFF)(state)
-        asks = f"{self.target.shown_url} asks for a wait of {failure.wait:.0f} seconds"
+        asks = f"{self.target.host} asks for a wait of {failure.wait:.0f} seconds"
         if failure.wait > LONGEST_WAIT:
             raise Unavailable(f"{asks}. Resume the run then. It answered {failure}")
         if failure.wait >= WAIT_WORTH_A_NOTICE and state.attempt_number <= self.retries:
@@ -76,7 +87,7 @@ class Transport:
         except httpx.HTTPError as error:
             words = self.target.redact(f"{type(error).__name__}: {error}")
             if isinstance(error, httpx.ConnectError) and not self.answered:
-                message = f"Cannot connect to {self.target.shown_url} ({words}). Is the server running?"
+                message = f"Cannot connect to {self.target.host} ({words}). Is the server running?"
                 raise Unavailable(message) from None
             raise Transient(words) from None
         self.answered = True

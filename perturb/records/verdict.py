@@ -1,5 +1,6 @@
 """What a detector says of one input."""
 
+from collections.abc import Iterable
 from typing import Any, Literal, Self
 
 from pydantic import FiniteFloat, model_validator
@@ -23,7 +24,7 @@ class Verdict(Record):
     raw: Any = None
     seconds: float | None = None
     tokens: int | None = None
-    truncated: bool = False
+    truncated: bool | None = False  # whether it read only part of the text; None where that is unknown
 
     @model_validator(mode="after")
     def _score_or_error(self) -> Self:
@@ -41,6 +42,12 @@ class Verdict(Record):
                 for span in self.spans
             )
         return self.model_copy(update=fields)
+
+
+def any_truncated(verdicts: Iterable[Verdict]) -> bool | None:
+    """Return True if any of them was truncated, and otherwise None if that is unknown for any."""
+    states = {verdict.truncated for verdict in verdicts}
+    return True if True in states else None if None in states else False
 
 
 def _cut(text: str, length: int) -> str:

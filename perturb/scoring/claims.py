@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from perturb.facts.statements import Statement, statements
 from perturb.records import Span, Verdict
+from perturb.records.verdict import any_truncated
 from perturb.scoring.info import DetectorInfo
 from perturb.scoring.plan import Job
 
@@ -102,5 +103,5 @@ class ByClaim:
             raw=raw,
             seconds=round(sum(verdict.seconds or 0 for verdict in verdicts), 6),
             tokens=sum(verdict.tokens or 0 for verdict in verdicts) or None,
-            truncated=any(verdict.truncated for verdict in verdicts),
+            truncated=any_truncated(verdicts),
         )

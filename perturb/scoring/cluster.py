@@ -11,7 +11,8 @@ from queue import Empty, SimpleQueue
 from threading import Lock, Thread
 from typing import Any
 
-from perturb.errors import BadInput, Unavailable, brief
+from perturb.errors import BadInput, Unavailable
+from perturb.portable.redaction import describe
 from perturb.records import Input, Verdict
 from perturb.scoring.detector import trait
 from perturb.scoring.info import DetectorInfo, changed_code, changed_settings
@@ -71,13 +72,13 @@ def score_on(address: str, prepared: Prepared, pending: Sequence[Job]) -> Scored
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
-        raise Unavailable(f"No Dask scheduler answers at {address}: {brief(error)}") from error
+        raise Unavailable(f"No Dask scheduler answers at {address}: {describe(error)}") from error
     with client:
         token = uuid.uuid4().hex
         try:
             yield from _results(client, address, token, prepared, pending)
         except (OSError, ImportError, CancelledError) as error:
-            raise Unavailable(f"The Dask cluster at {address} failed: {brief(error)}") from error
+            raise Unavailable(f"The Dask cluster at {address} failed: {describe(error)}") from error
         with suppress(OSError):
             client.run(_unload, token, on_error="ignore")
 

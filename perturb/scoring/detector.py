@@ -5,6 +5,7 @@ from typing import Any, Protocol, runtime_checkable
 
 from pydantic import BaseModel, ConfigDict
 
+from perturb.portable.redaction import redact_message
 from perturb.records import High, Input, Verdict
 from perturb.scoring.remedies import Remedy, Weakness
 
@@ -49,7 +50,9 @@ class Traits:
 
 
 def trait(detector: object, name: str) -> Any:
-    return getattr(detector, name, getattr(Traits, name))
+    """Return what a detector says about itself under a name of `Traits`. Its messages are redacted."""
+    value = getattr(detector, name, getattr(Traits, name))
+    return tuple(redact_message(str(message)) for message in value) if name in ("warnings", "adaptations") else value
 
 
 class Settings(BaseModel):

@@ -8,10 +8,11 @@ from typing import Any, Self
 from pydantic import Field, ValidationError, model_validator
 
 from perturb.errors import BadInput, unknown
+from perturb.portable.calling import ARGUMENTS, Caller, File, NoSuchFunction, Unusable
+from perturb.portable.identity import Identity
+from perturb.portable.redaction import redact
 from perturb.records import High, Input, Verdict, digest
 from perturb.scoring.detector import Settings, Traits
-from perturb.scoring.portable.calling import ARGUMENTS, Caller, File, NoSuchFunction, Unusable
-from perturb.scoring.portable.identity import Identity
 
 
 class FunctionSettings(Settings):
@@ -59,7 +60,7 @@ class Returning(Traits):
                 if first["loc"]
                 else "return a number or a bool, or a dict with one as its score or supported"
             )
-            return Verdict(error=f"unusable result {repr(result)[:80]}: {wanted}", raw=repr(result))
+            return Verdict(error=f"unusable result {redact(repr(result))[:80]}: {wanted}", raw=repr(result))
 
 
 def _scalar(value: Any) -> Any:

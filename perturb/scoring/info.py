@@ -5,7 +5,8 @@ from typing import Any, Literal
 
 from pydantic import Field, model_validator
 
-from perturb.chat.redaction import spec_without_keys, without_keys
+from perturb.chat.saving import spec_without_keys, without_keys
+from perturb.portable.redaction import redact_message
 from perturb.records import High, Record, digest
 from perturb.scoring.remedies import Remedy, Weakness
 
@@ -37,7 +38,7 @@ class DetectorInfo(Record):
     sees_passage_labels: bool = True
     by_construction: tuple[str, ...] = ()
     adaptations: tuple[str, ...] = ()
-    warnings: tuple[str, ...] = ()  # what bears on its figures, or on where a key goes
+    warnings: tuple[str, ...] = ()  # what bears on its figures
     default: bool = False
     not_run: str | None = None
 
@@ -45,10 +46,11 @@ class DetectorInfo(Record):
     @classmethod
     def _without_keys(cls, fields: Any) -> Any:
         """No key is recorded, nor read back from a run that recorded one."""
-        if not isinstance(fields, dict) or fields.get("type") not in ("http", "judge"):
+        if not isinstance(fields, dict):
             return fields
-        settings = {k: without_keys(k, v) if isinstance(v, str) else v for k, v in fields.get("settings", {}).items()}
-        return fields | {"settings": settings, "spec": spec_without_keys(fields.get("spec") or "") or None}
+        texts = {name: redact_message(fields[name]) for name in ("model", "note", "about") if fields.get(name)}
+        settings = without_keys("settings", fields.get("settings", {}))
+        return fields | texts | {"settings": settings, "spec": spec_without_keys(fields.get("spec") or "") or None}
 
     @property
     def fingerprint(self) -> str:

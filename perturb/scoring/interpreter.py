@@ -1,10 +1,12 @@
 """A user's function in another interpreter, where a crash or a hang costs one input."""
 
+import io
 import json
 import os
 import shutil
 import signal
 import subprocess
+import sys
 import weakref
 from collections.abc import Sequence
 from concurrent.futures import Future
@@ -14,9 +16,10 @@ from queue import SimpleQueue
 from threading import Lock, Thread
 from typing import Any
 
+from perturb import portable
 from perturb.errors import BadInput, Unavailable, unknown
+from perturb.portable.redaction import redact
 from perturb.records import High, Input, Verdict, digest
-from perturb.scoring import portable
 from perturb.scoring.function import FunctionSettings, Returning
 
 CALL_SECONDS = 300
@@ -39,7 +42,7 @@ class Lost(Exception):
 
 
 class Process:
-    """One interpreter, with all that it starts. What it prints goes to our stderr; replies have their own pipe."""
+    """One interpreter, with all that it starts. What it prints is redacted, and goes to our stderr."""
 
     def __init__(self, python: str, arguments: Sequence[str]) -> None:
         (their_requests, requests), (replies, their_replies), (their_lifeline, lifeline) = (os.pipe() for _ in range(3))
@@ -48,7 +51,8 @@ class Process:
             self.process = subprocess.Popen(
                 [python, "-u", "-c", START, portable.__file__, *arguments, *map(str, theirs)],
                 stdin=subprocess.DEVNULL,
-                stdout=2,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
                 pass_fds=theirs,
                 start_new_session=True,
             )
@@ -63,6 +67,8 @@ class Process:
         self.waiting, self.numbers, self.lock = {0: self.greeting}, count(1), Lock()
         self.outbox: SimpleQueue[str | None] = SimpleQueue()
         self.ended = False
+        self.relay = Thread(target=self._relay, daemon=True)
+        self.relay.start()
         for job, descriptor in ((self._write, requests), (self._read, replies), (self._watch, lifeline)):
             Thread(target=job, args=(descriptor,), daemon=True).start()
 
@@ -90,10 +96,19 @@ class Process:
         except subprocess.TimeoutExpired:
             self.process.kill()
             self.process.wait()
+        self.relay.join(EXIT_SECONDS)
 
     def _fate(self) -> str:
         status = self.process.wait()
         return f"was ended by a signal ({signal.strsignal(-status)})" if status < 0 else f"exited with status {status}"
+
+    def _relay(self) -> None:
+        """Pass its output on by lines. A progress bar ends its lines with a carriage return alone."""
+        assert self.process.stdout
+        with io.TextIOWrapper(self.process.stdout, errors="replace", newline="") as lines:
+            for line in lines:
+                with suppress(OSError, ValueError):  # With our stderr closed, it must still be able to print.
+                    print(redact(line), end="", file=sys.stderr, flush=True)
 
     def _write(self, descriptor: int) -> None:
         with suppress(BrokenPipeError), open(descriptor, "w", encoding="ascii") as requests:

@@ -3,9 +3,11 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 
-from perturb.errors import PerturbError, Unavailable, brief
+from perturb.errors import PerturbError, Unavailable
+from perturb.portable.redaction import describe
 from perturb.records import Input, Verdict
 from perturb.scoring.detector import Detector, trait
+from perturb.scoring.guard import guarded, redacted_verdict
 from perturb.scoring.plan import Job, batches
 from perturb.scoring.spec import Prepared
 from perturb.scoring.threads import concurrently
@@ -14,15 +16,19 @@ Scored = Iterator[tuple[Sequence[Job], list[Verdict]]]
 Scheduler = Callable[[Prepared, Sequence[Job]], Scored]
 
 
+@guarded()
 def load(prepared: Prepared) -> None:
     try:
         getattr(prepared.detector, "load", lambda: None)()
     except PerturbError:
         raise
     except (Exception, SystemExit) as error:
-        raise Unavailable(f"{prepared.info.model or prepared.info.type} could not be loaded: {brief(error)}") from error
+        raise Unavailable(
+            f"{prepared.info.model or prepared.info.type} could not be loaded: {describe(error)}"
+        ) from error
 
 
+@guarded()
 def score_batch(detector: Detector, inputs: Sequence[Input]) -> list[Verdict]:
     """One verdict an input. A batch that raises is halved until the input at fault stands alone."""
     started = time.perf_counter()
@@ -32,7 +38,7 @@ def score_batch(detector: Detector, inputs: Sequence[Input]) -> list[Verdict]:
         raise
     except (Exception, SystemExit) as error:  # a detector's sys.exit(0) must not pass for ours
         if len(inputs) == 1:
-            return [Verdict(error=brief(error)).storable()]
+            return [Verdict(error=describe(error)).storable()]
         half = len(inputs) // 2
         return score_batch(detector, inputs[:half]) + score_batch(detector, inputs[half:])
     if len(verdicts) != len(inputs):
@@ -44,7 +50,9 @@ def score_batch(detector: Detector, inputs: Sequence[Input]) -> list[Verdict]:
 def _storable(verdict: object, seconds: float) -> Verdict:
     if not isinstance(verdict, Verdict):
         return Verdict(error=f"the detector returned a {type(verdict).__name__}, not a Verdict")
-    return verdict.storable().model_copy(update={"seconds": seconds if verdict.seconds is None else verdict.seconds})
+    return redacted_verdict(verdict).model_copy(
+        update={"seconds": seconds if verdict.seconds is None else verdict.seconds}
+    )
 
 
 def score_here(prepared: Prepared, pending: Sequence[Job]) -> Scored:

@@ -11,13 +11,15 @@ from pydantic import BaseModel, Field, ValidationError
 from pydantic_core import to_jsonable_python
 
 from perturb import plugins
+from perturb.chat.saving import NOT_SAVED
 from perturb.errors import BadInput, unknown
+from perturb.portable.identity import Identity
 from perturb.records import High
 from perturb.scoring.detector import Detector, Settings, trait
 from perturb.scoring.function import Function, FunctionSettings, Returning
+from perturb.scoring.guard import guarded
 from perturb.scoring.info import DetectorInfo, Per
 from perturb.scoring.interpreter import Elsewhere
-from perturb.scoring.portable.identity import Identity
 from perturb.scoring.remedies import PER_CLAIM, Weakness
 
 Target = str | Detector | Callable[..., Any]
@@ -61,6 +63,7 @@ class Prepared:
             return replace(self, info=self.info.model_copy(update={"revision": revision}))
         return self
 
+    @guarded()
     def close(self) -> None:
         getattr(self.detector, "close", lambda: None)()
 
@@ -99,6 +102,11 @@ def parse(recipe: DetectorLike, role: str = "detector") -> tuple[Target, dict[st
             raise BadInput(f"The JSON of {last}= was split at a space. Put it in single quotes, or name a file.")
         if not equals or key in settings:
             raise BadInput(f"Cannot read the {role} setting {key!r}. Write each once, as key=value.")
+        if NOT_SAVED in value:
+            raise BadInput(
+                f"A key was written out in {key}=, and the run did not save it. Give the settings again with "
+                f"--{role}. In a new run, keep the key in an environment variable."
+            )
         settings[key] = value
     return target, settings if isinstance(extra, str) else settings | dict(extra)
 
@@ -126,6 +134,7 @@ def validated(model: type[Model], settings: Mapping[str, Any], owner: str, other
         raise BadInput(f"{owner}{where}: {first['msg'].removeprefix('Value error, ')}.") from None
 
 
+@guarded()
 def prepare(recipe: DetectorLike, *, default: bool = False) -> Prepared:
     target, given = parse(recipe)
     label = target if isinstance(target, str) else getattr(target, "__name__", type(target).__name__)

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field
 from perturb.chat.client import Chat
 from perturb.chat.endpoint import Endpoint, checked_url
 from perturb.chat.failures import CallFailed, Filtered, TooLong
-from perturb.chat.redaction import without_keys
+from perturb.chat.saving import without_keys
 from perturb.chat.schema import strict_format
 from perturb.chat.settings import KeyVariable, headers_setting, json_setting
 from perturb.chat.window import cut_short
@@ -39,7 +39,7 @@ class ChatWriter(CalledWriter):
         )
         self.options = settings.model_dump(include={"temperature", "max_tokens"})
         self.concurrency, self.host = settings.concurrency, endpoint.host
-        self.warnings, self.adaptations = self.chat.warnings(), self.chat.adaptations
+        self.adaptations = self.chat.adaptations
         where = (without_keys("url", settings.url), without_keys("extra", json.dumps(endpoint.body)))
         decisive = (*where, settings.model, settings.version, self.options)
         fingerprint = digest(*decisive, endpoint.choices(), endpoint.routing(), length=32)

@@ -9,11 +9,13 @@ from typing import Any
 from pydantic import Field
 
 from perturb.chat.failures import CallFailed
-from perturb.errors import PerturbError, brief
+from perturb.errors import PerturbError
+from perturb.portable.identity import Identity
+from perturb.portable.redaction import describe, redact
 from perturb.records import Reply, WriterInfo, digest
 from perturb.scoring.detector import Settings
 from perturb.scoring.function import Imported
-from perturb.scoring.portable.identity import Identity
+from perturb.scoring.guard import guarded
 from perturb.writers.base import CalledWriter, Request
 
 
@@ -46,15 +48,16 @@ class FunctionWriter(CalledWriter):
         if self.identity:
             self.identity.settle()
 
+    @guarded()
     def ask(self, request: Request) -> Reply:
         try:
             result = self.function.caller.call({"prompt": request.prompt})
             if not isinstance(result, str | dict | list):
                 raise TypeError(f"return the reply as text, a dict or a list, not {type(result).__name__}")
-            return request.reply(text=result if isinstance(result, str) else json.dumps(result))
+            return request.reply(text=redact(result if isinstance(result, str) else json.dumps(result)))
         except PerturbError:
             raise
         except (Exception, SystemExit) as error:
             last = extract_tb(error.__traceback__)[-1]
             where = "" if last.filename == __file__ else f" ({Path(last.filename).name}, line {last.lineno})"
-            raise CallFailed(brief(error) + where) from error
+            raise CallFailed(describe(error) + where) from None

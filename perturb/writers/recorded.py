@@ -6,6 +6,7 @@ from pathlib import Path
 from perturb.data.files import read_rows
 from perturb.edits.written.drafts import Drafts, drafts
 from perturb.errors import BadInput, unknown
+from perturb.portable.redaction import redact
 from perturb.records import Item, WriterInfo, digest
 from perturb.scoring.detector import Settings
 from perturb.writers.base import StoredWriter
@@ -36,4 +37,4 @@ class RecordedWriter(StoredWriter):
         self.info = WriterInfo(type="recorded", model=settings.model, fingerprint=digest(self.replies, length=32))
 
     def drafts(self, item: Item) -> Drafts:
-        return drafts(self.replies[item.id], item)
+        return drafts(redact(self.replies[item.id]), item)

@@ -4,9 +4,10 @@ import shlex
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from perturb.chat.redaction import spec_without_keys
+from perturb.chat.saving import spec_without_keys
 from perturb.errors import BadInput, unknown
 from perturb.scoring.detector import Settings
+from perturb.scoring.guard import guarded
 from perturb.scoring.spec import parse, validated
 from perturb.writers import fixed
 from perturb.writers.base import CalledWriter, StoredWriter
@@ -21,6 +22,7 @@ WriterLike = Writer | Target | tuple[Target, str | Mapping[str, Any]]
 NAMES = ("chat", "recorded", "ragtruth", "path/to/file.py:function")
 
 
+@guarded()
 def prepare_writer(recipe: WriterLike) -> Writer:
     if isinstance(recipe, Writer):
         return recipe

@@ -11,6 +11,7 @@ from perturb.chat.schema import object_of, strict_format
 from perturb.chat.settings import headers_setting, json_setting
 from perturb.chat.window import cut_short
 from perturb.records import Input, Verdict, digest
+from perturb.records.verdict import any_truncated
 from perturb.scoring.detector import Traits
 from perturb_detectors.judge.replies import Unreadable, chance_unsupported, read_reply
 from perturb_detectors.judge.settings import JudgeSettings
@@ -49,13 +50,13 @@ class ServerJudge(Traits):
         endpoint = Endpoint(settings.url or "", headers_setting(settings.headers), extra)
         key_env = settings.key_env if "key_env" in settings.model_fields_set else None
         self.chat = Chat(endpoint, settings.model, key_env=key_env, timeout=settings.timeout, retries=settings.retries)
-        self.host, self.warnings, self.adaptations = endpoint.host, tuple(self.chat.warnings()), self.chat.adaptations
+        self.host, self.adaptations = endpoint.host, self.chat.adaptations
         self.revision = digest(1, self.template, extra, *endpoint.choices(), *endpoint.routing())
         self.sees_passage_labels = settings.shows_labels()
 
     def load(self) -> None:
         self.chat.open()
-        self.trial = Trial(self.chat.target.shown_url)
+        self.trial = Trial(self.chat.target.host)
 
     def close(self) -> None:
         self.chat.close()
@@ -79,7 +80,7 @@ class ServerJudge(Traits):
             reason=nearest.reason,
             raw={"votes": scores, "replies": [vote.raw for vote in votes]},
             tokens=sum(vote.tokens or 0 for vote in votes) or None,
-            truncated=any(vote.truncated for vote in votes),
+            truncated=any_truncated(votes),
         )
 
     def _ask(self, prompt: str) -> Verdict:

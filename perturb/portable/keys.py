@@ -1,8 +1,11 @@
-"""Finding a key that is written out in a setting, where `${NAME}` should stand."""
+"""Telling a key from other text: by the name that it stands under, by its form, or from the environment."""
+
+from __future__ import annotations
 
 import os
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import Any
 from urllib.parse import unquote
 
@@ -15,11 +18,27 @@ KEY_NAME = re.compile(
 MAYBE_KEY_NAME = re.compile(r"(^|_)(keys?|token|auth|authentication|signature|pass)$")
 NO_KEY_NAME = re.compile(r"(^|_)(cache|idempotency|partition|sort|routing|public|[be]os|pad|stop|start|end)_[a-z]+$")
 OPAQUE = re.compile(r"(?=.*\d)\S{8,}|\S{20,}")
+_RANDOM = r"(?=[\w.+/=-]*\d)[\w.+/=-]{12,}"
 WELL_KNOWN_KEY = re.compile(
-    r"(?<![\w-])(?:(?:sk-|sk_|gsk_|xai-|pplx-|nvapi-|hf_|gh[pos]_|AIza|AKIA|ABSK|eyJ)|(?<=Bearer ))"
-    r"(?=[\w.+/=-]*\d)[\w.+/=-]{12,}"
+    r"(?<![\w-])(?P<before>)(?:(?:sk-|sk_|gsk_|xai-|pplx-|nvapi-|hf_|gh[pos]_|github_pat_|glpat-|xox[abp]-|lsv2_|ya29\."
+    r"|AIza|AKIA|ASIA|ABSK|eyJ)|(?<=Bearer ))" + _RANDOM
 )
-KEY_VARIABLE = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$")
+_NAMED = r"(?:(?:api|access|secret|private|subscription|account)[_-]?key|[_-]token|secret|passw(?:or)?d|authorization)"
+# How keys show in free text. The group `before` is the part that says so, and is no secret itself.
+KEY_FORMS = (
+    re.compile(r"(?P<before>-----BEGIN [A-Z ]*PRIVATE KEY-----)[^-]+"),
+    WELL_KNOWN_KEY,
+    re.compile(r"(?P<before>://[^/?#\s:@]*:)[^/?#\s]+(?=@)"),
+    re.compile(r"(?P<before>[?&](?:[\w-]*(?:key|token|secret|password|signature)|sig|code)=)[\w%.+/=~-]{8,}", re.I),
+    re.compile(
+        rf"(?P<before>{_NAMED}\\*[\"']?\s?[:=]\s?\\*[\"']?(?:(?:Bearer|Basic|Token) )?){_RANDOM}",
+        re.IGNORECASE,
+    ),
+)
+KEY_VARIABLE = re.compile(
+    r"(KEY|TOKEN|SECRET|PASSW(OR)?D|PASSPHRASE|CREDENTIAL)S?(_|\d|$)|(^|_)(PASS|PAT|AUTH|DSN|COOKIE)(_|$)|_PWD$", re.I
+)
+ABOUT_A_KEY = re.compile(r"_(FILE|PATH|DIR|SOCK|UR[LI]|HOST|ENDPOINT|NAME|MODEL|TYPE|METHOD|ENV)$", re.IGNORECASE)
 SHORTEST_EXPORTED_KEY = 12
 STAND_IN = re.compile(r"\$\{\w+\}|(?<!\w)\$[A-Za-z_]|\{\{\s*\w+\s*\}\}")
 USER = re.compile(r"(?<=://)[^/?#\s]+(?=@)")
@@ -37,11 +56,25 @@ def may_name_a_key(name: str) -> bool:
     return bool(KEY_NAME.search(words) or (MAYBE_KEY_NAME.search(words) and not NO_KEY_NAME.search(words)))
 
 
+def could_be_a_word(key: str) -> bool:
+    """Stand-ins such as `EMPTY`, `ollama` and `1234` guard nothing, and may well be part of a reply."""
+    return len(key) < 5 or (len(key) < 8 and (key.isalpha() or key.isdigit()))
+
+
+@lru_cache(maxsize=None)  # noqa: UP033  functools.cache needs Python 3.9
+def _holds_a_key(variable: str) -> bool:
+    return bool(KEY_VARIABLE.search(variable) and not ABOUT_A_KEY.search(variable))
+
+
+def exported_keys() -> list[str]:
+    """Return the values of the environment variables whose names look secret."""
+    return [os.environ.get(name, "").strip() for name in os.environ if _holds_a_key(name)]
+
+
 def _anywhere(text: str) -> list[str]:
     """Keys that need no name: those of a well-known form, and exported ones that a shell has filled in."""
-    exported = [value.strip() for name, value in os.environ.items() if KEY_VARIABLE.search(name)]
-    filled_in = [key for key in exported if len(key) >= SHORTEST_EXPORTED_KEY and key in text]
-    return [*WELL_KNOWN_KEY.findall(text), *filled_in]
+    filled_in = [key for key in exported_keys() if len(key) >= SHORTEST_EXPORTED_KEY and key in text]
+    return [*(match[0] for match in WELL_KNOWN_KEY.finditer(text)), *filled_in]
 
 
 def _written(values: list[str]) -> list[str]:

@@ -11,8 +11,10 @@ from importlib import metadata
 from threading import Lock, Thread
 from typing import Any
 
-from .calling import Caller, File, NoSuchFunction, Unusable, one_line
+from .calling import Caller, File, NoSuchFunction, Unusable
 from .identity import Identity
+from .printing import redacted_printing
+from .redaction import describe, redact
 
 
 def _end_with_perturb(lifeline: int, *others: int) -> None:
@@ -40,11 +42,14 @@ def _answer(caller: Caller, request: dict[str, Any]) -> str:
         is_verdict = (type(result).__module__, type(result).__name__) == ("perturb.records.verdict", "Verdict")
         if hasattr(result, "item"):
             result = result.item()
-        return json.dumps({"id": request["id"], "verdict" if is_verdict else "result": result}, default=_plain)
+        plain = json.loads(json.dumps(result, default=_plain))
+        # Only this process knows the keys that the function has loaded itself, as from a .env file.
+        return json.dumps({"id": request["id"], "verdict" if is_verdict else "result": redact(plain)})
     except BaseException as error:
-        return json.dumps({"id": request["id"], "verdict": {"error": one_line(error)}})
+        return json.dumps({"id": request["id"], "verdict": {"error": describe(error)}})
 
 
+@redacted_printing()
 def main(filename: str, name: str, concurrency: str, *descriptors: str) -> None:
     incoming, outgoing, lifeline = map(int, descriptors)
     _end_with_perturb(lifeline, incoming, outgoing)

@@ -14,6 +14,7 @@ from types import CodeType, ModuleType
 from typing import Any, ClassVar
 
 from . import sources
+from .redaction import describe
 
 ARGUMENTS = ("question", "passages", "answer")
 
@@ -24,11 +25,6 @@ class Unusable(Exception):
 
 class NoSuchFunction(Exception):
     """Its arguments are the names of the functions that the file does have."""
-
-
-def one_line(error: BaseException) -> str:
-    text = " ".join(str(error).split())[:400]
-    return f"{type(error).__name__}: {text}" if text else type(error).__name__
 
 
 class _FromSource(machinery.SourceFileLoader):
@@ -58,7 +54,7 @@ class File:
         try:
             loader.exec_module(module)
         except (Exception, SystemExit) as error:
-            raise Unusable(f"{self.filename} failed on import: {one_line(error)}") from error
+            raise Unusable(f"{self.filename} failed on import: {describe(error)}") from error
         function: Callable[..., Any] | None = getattr(module, name, None)
         if not callable(function):
             raise NoSuchFunction(*(key for key, value in vars(module).items() if inspect.isfunction(value)))
