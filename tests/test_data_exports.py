@@ -138,7 +138,9 @@ def mlflow_json(n, q, p, a):
 
 
 def mlflow_evaluation(n, q, p, a):
-    return [{"request": q, "response": a, "retrieved_context": [{"doc_uri": "a.pdf", "content": text} for text in p]}]
+    return [
+        {"request": q, "response": a, "retrieved_context": [{"doc_uri": "store://17", "content": text} for text in p]}
+    ]
 
 
 def phoenix_frame(n, q, p, a):
@@ -192,7 +194,7 @@ def deepeval_goldens(n, q, p, a):
 
 
 def langchain_printed(n, q, p, a):
-    metadata = "{'at': datetime.date(2024, 1, 2), 'reader': <Pdf object at 0x7f>, 'score': np.float32(0.5)}"
+    metadata = "{'indexed_at': datetime.date(2024, 1, 2), 'reader': <Pdf object at 0x7f>, 'score': np.float32(0.5)}"
     printed = (f"Document(id='{'a1' * 16}', metadata={metadata}, page_content={text!r})" for text in p)
     return [{"query": q, "result": a, "source_documents": f"[{', '.join(printed)}]"}]
 
@@ -292,7 +294,7 @@ def test_a_failed_call_is_no_answer():
     header = ["context", "[a] p", "Status", "Score", "[b] p", "Status", "Score"]
     with open("a.csv", "w", newline="") as file:
         csv.writer(file).writerows([header, ["It is 9.", "API error", "ERROR", "0", "At 9.", "PASS", "1"]])
-    corpus, info = load("a.csv")
+    corpus, info = load("a.csv", keep=["provider"])
     assert [(item.answer, item.metadata["provider"]) for item in corpus] == [("At 9.", "b")]
     assert info.left_out == {"no answer": 1}
 
@@ -322,7 +324,7 @@ def test_deepevals_bar_never_splits_a_table(passages):
 
 
 def test_printed_documents_are_never_run():
-    printed = "[Document(page_content='one', metadata={'a': open('made', 'w')})]"
+    printed = "[Document(page_content='one', metadata={'id': open('made', 'w')})]"
     assert load([{"answer": "a", "context": printed}])[0][0].passages == ("one",)
     assert not Path("made").exists()
     with pytest.raises(BadInput, match="cut off"):

@@ -15,8 +15,6 @@ from perturb.data import encoding
 from perturb.data.files import read_rows
 from perturb.data.load import load
 from perturb.errors import BadInput
-from perturb.records import Item
-from tests.helpers import write_rows
 
 ROW = {"context": "It costs $15.", "answer": "It costs $15."}
 
@@ -38,16 +36,19 @@ def test_the_first_row_goes_to_the_log_and_no_text_into_notices(caplog):
 
 def test_each_notice_names_a_flag_that_fixes_it():
     rows = [
-        {"My Context": "x", "context": "one|two", "answer": json.dumps({"text": f"Two [2]{n}"}), "is_grounded": n % 2}
-        | {"thread_id": f"c{n // 2}"}
+        {
+            "context": "one|two",
+            "answer": json.dumps({"text": f"Two [2]{n}", "note": "It is the second."}),
+            "label": n % 2,
+        }
         for n in range(4)
     ]
     notices = load(rows)[1].notices
-    assert len(notices) == 4
+    assert len(notices) == 3
     corpus, info = load(rows, columns={field: path for one in notices for field, path in flags(one)[0].items()})
     assert info.notices == ()
-    found = [(item.passages, item.answer, item.hallucinated, item.group) for item in corpus]
-    assert found[::3] == [(("one", "two"), "Two [2]0", True, "c0"), (("one", "two"), "Two [2]3", False, "c1")]
+    found = [(item.passages, item.answer, item.hallucinated) for item in corpus]
+    assert found[::3] == [(("one", "two"), "Two [2]0", True), (("one", "two"), "Two [2]3", False)]
 
 
 def test_passages_joined_by_blank_lines_can_be_parted():
@@ -56,28 +57,10 @@ def test_passages_joined_by_blank_lines_can_be_parted():
     assert load("a.csv", columns=flags(notice)[0])[0][0].passages == ("one", "two")
 
 
-def test_other_columns_are_short_metadata_outside_the_hash():
-    others = {"model": "m1", "turn": 3, "live": True, "cost": 1.5, "metadata": {"tenant": "north", "api_key": "k"}}
-    unfit = {"notes": "n" * 81, "tags": ["a"], "empty": None, "reference": "Fifteen dollars."}
-    corpus, info = load(write_rows("a.jsonl", [ROW | others | unfit]))
-    assert corpus[0].metadata == {"tenant": "north", "model": "m1", "turn": "3", "live": "true", "cost": "1.5"}
-    assert info.hash == load([ROW])[1].hash
-    assert len(load([ROW | {f"c{n}": n for n in range(500)}])[0][0].metadata) == 20
-
-
-def test_a_group_is_read_only_when_asked_for():
-    rows = [ROW | {"group": "g", "doc_name": "d"}]
-    assert load(rows)[0][0].group is None
-    (item,) = load(rows, columns={"group": "doc_name"})[0]
-    assert (item.group, item.metadata["doc_name"]) == ("d", "d")
-    (item,) = load(rows, columns={"group": "context"})[0]
-    assert (item.group, *item.passages) == (ROW["context"],) * 2
-    own = Item(id="a", passages=("p",), answer="a", group="g", metadata={"model": "m"})
-    assert load([own])[0][0] == own
-
-
-def test_rows_of_another_task_are_counted():
-    rows = [ROW | {"task_type": task} for task in ("QA", "summary", "Summary", "chat", None)]
+def test_only_ragtruths_other_tasks_are_skipped():
+    own = [ROW | {"task_type": task} for task in ("QA", "summary", "Summary", "chat", None)]
+    assert load(own)[1].items == 5
+    rows = [row | {"hallucination_labels": "[]"} for row in own]
     info = load(rows)[1]
     assert (info.items, info.left_out) == (3, {"other task": 2})
     assert info.notices == ("Skipped 2 rows of another task_type. Pass --task all to read every row.",)

@@ -28,21 +28,36 @@ def test_a_record_is_kept_whole(record):
         assert [json.loads(text) for text in passages(form)] == [record]
 
 
+NODE = {"id_": "n", "text": "one", "start_char_idx": 0, "relationships": {"1": {}}, "text_template": "{content}"}
+UNREAD = {"metadata": {"file_name": "a.pdf", "year": 2020}, "excluded_llm_metadata_keys": ["file_name"]}
+
+
 @pytest.mark.parametrize(
-    "chunk",
+    ("chunk", "passage"),
     [
-        {"id": "S4", "text": "one", "score": 0.8, "metadata": {"page": 3}},
-        {"content": "one", "source": "a.pdf", "page": 3, "title": "A", "url": "https://example.com", "price": None},
-        {"page_content": "one", "type": "Document", "tenant": "north"},
-        {"text": "one", "score": 0.83, "department": "HR"},
-        {"chunk_id": 9, "body": "one", "department": "HR"},
-        {"node": {"id_": "n", "text": "one", "start_char_idx": 0, "relationships": {}}, "score": 0.8},
-        {"id": 1, "version": 2, "score": 0.8, "payload": {"text": "one", "source": "a.pdf"}},
+        ({"id": "S4", "text": "one", "score": 0.8, "embedding": [0.1], "metadata": {"page": 3, "api_key": "k"}}, "one"),
+        ({"title": "Fares 2026", "text": "one"}, "Fares 2026\none"),
+        ({"title": "Fares", "text": "# Fares\none", "metadata": {"title": "Fares"}}, "# Fares\none"),
+        (
+            {"content": "one", "title": "A", "source": "a.pdf", "url": "https://a.example"},
+            "a.pdf\nA\none\nurl: https://a.example",
+        ),
+        ({"page_content": "one", "type": "Document", "metadata": {"start": "9:00", "end": 40}}, "one\nstart: 9:00"),
+        ({"text": "one", "score": 0.83, "price": 12, "pages": 320}, "one\nprice: 12\npages: 320"),
+        ({"text": "It is one. It is two.", "sentences": ["It is one.", "It is two."]}, "It is one. It is two."),
+        ({"node": NODE | UNREAD, "score": 0.8}, "one\nyear: 2020"),
+        ({"id": 1, "version": 2, "score": 0.8, "payload": {"text": "one", "source": "a.pdf"}}, "a.pdf\none"),
+        ({"content": {"type": "ROW", "row": [{"columnName": "fare", "columnValue": "6"}]}, "score": 0.5}, "fare: 6"),
+        ({"name": "Kettle", "price": 30, "_score": 7, "embedding": [0.1]}, '{"name": "Kettle", "price": 30}'),
     ],
 )
-def test_a_chunk_is_its_text(chunk):
+def test_a_chunk_loses_only_its_bookkeeping(chunk, passage):
     for form in (chunk, [chunk], json.dumps(chunk), json.dumps([chunk])):
-        assert passages(form) == ("one",)
+        assert passages(form) == (passage,)
+
+
+def test_a_printed_document_keeps_its_title():
+    assert passages(["page_content='one' metadata={'title': 'Fares', 'page': 2}"]) == ("Fares\none",)
 
 
 def test_passages_by_id():

@@ -2,37 +2,27 @@
 
 import json
 import re
+from collections.abc import Callable
 from typing import Any
 
 from pydantic import ValidationError
 
-from perturb.data.passages import passages_of
+from perturb.data.labels import read_label
+from perturb.data.messages import ANSWER_KEYS, QUESTION_KEYS, answer_in, question_in
+from perturb.data.passages import PASSAGE_KEYS, passages_of
+from perturb.data.reasoning import without_reasoning
 from perturb.data.sheets import Formatted, Multiline
-from perturb.data.values import structure, text_of
+from perturb.data.values import is_missing, keyed, structure, text_of
 from perturb.records import Item, Span
 
 LONGEST_ANSWER = 50_000
 LONGEST_SOURCE = 1_000_000
-TRUTHS = {"1": True, "1.0": True, "true": True, "yes": True, "0": False, "0.0": False, "false": False, "no": False}
-# Labels that say by themselves whether an answer is hallucinated, whatever their column is called.
-VERDICTS = dict.fromkeys(("fail", "hallucinated", "unsupported", "unfaithful"), True) | dict.fromkeys(
-    ("pass", "factual", "supported", "faithful"), False
-)
 TEXT_FIELDS = ("question", "passages", "answer", "edited_answer")
-
-
-def _hallucinated(fields: dict[str, Any], field: str) -> bool | None:
-    text = (text_of(fields.get(field), field) or "").strip()
-    if text.lower() in TRUTHS:
-        return TRUTHS[text.lower()] == (field == "hallucinated")
-    if text and text.lower() not in VERDICTS:
-        raise ValueError(f"the label {text[:40]!r} is not 1, 0, true, false, pass or fail")
-    return VERDICTS.get(text.lower())
 
 
 def _spans(value: Any, answer: str) -> list[Span] | None:
     listed = structure(json.loads(value) if isinstance(value, str) and value.lstrip().startswith("[[") else value)
-    if listed is None or (isinstance(listed, str) and not listed.strip()):
+    if is_missing(listed):
         return None
     try:
         spans = [
@@ -67,11 +57,14 @@ def _without_returns(spans: list[Span], quotes: list[Any], answer: Multiline) ->
 
 def item_of(fields: dict[str, Any], fallback_id: str, *, split: bool) -> Item:
     fields = fields | {name: cell.shown for name in TEXT_FIELDS if isinstance(cell := fields.get(name), Formatted)}
+    fields["question"] = _out_of_json(fields.get("question"), question_in)
+    answers = [_out_of_json(fields.get(name), answer_in) for name in ("answer", "edited_answer")]
+    # Spans count in the answer as it stands, and an edit may lie in another of its fields.
+    if not re.search(r"\d", str(fields.get("spans"))) and answers[0] != answers[1]:
+        fields["answer"], fields["edited_answer"] = answers
     answer, edited = text_of(fields.get("answer"), "answer"), text_of(fields.get("edited_answer"), "edited_answer")
     if answer is None:
         raise ValueError("the answer is empty")
-    if (length := max(len(answer), len(edited or ""))) > LONGEST_ANSWER:
-        raise ValueError(f"the answer has {length:,} characters, and the limit is {LONGEST_ANSWER:,}")
     passages, ids = passages_of(fields.get("passages"), split=split)
     if (length := sum(map(len, passages))) > LONGEST_SOURCE:
         raise ValueError(f"the source has {length:,} characters, and the limit is {LONGEST_SOURCE:,}")
@@ -81,7 +74,8 @@ def item_of(fields: dict[str, Any], fallback_id: str, *, split: bool) -> Item:
         if len(ids) != len(passages):
             raise ValueError(f"there are {len(ids)} passage ids for {len(passages)} passages")
     spans = _spans(fields.get("spans"), fields["answer"] if isinstance(fields["answer"], str) else answer)
-    labels = {_hallucinated(fields, "hallucinated"), _hallucinated(fields, "supported")} - {None}
+    labels = {read_label(fields.get("hallucinated")), read_label(fields.get("supported"), yes_means_hallucinated=False)}
+    labels.discard(None)
     if len(labels | ({True} if spans else set())) > 1:
         raise ValueError("its labels disagree")
     expect = (text_of(fields.get("expect"), "expect") or "flag").strip().lower()
@@ -99,5 +93,26 @@ def item_of(fields: dict[str, Any], fallback_id: str, *, split: bool) -> Item:
         kind=(text_of(fields.get("kind"), "kind") or "").strip() or None,
         expect="pass" if expect == "pass" else "flag",
         group=(text_of(fields.get("group"), "group") or "").strip() or None,
-        metadata=fields.get("metadata", {}),
     )
+
+
+def as_shown(item: Item) -> Item:
+    """Return the item as its reader saw it: without reasoning, and without the labels or the edit that lay in that."""
+    answer, spans = without_reasoning(item.answer, item.spans)
+    edited = item.edited_answer and without_reasoning(item.edited_answer)[0]
+    if (length := max(len(answer), len(edited or ""))) > LONGEST_ANSWER:
+        raise ValueError(f"the answer has {length:,} characters, and the limit is {LONGEST_ANSWER:,}")
+    if (answer, edited) == (item.answer, item.edited_answer):
+        return item
+    hallucinated = bool(spans) if item.spans else item.hallucinated
+    edited = edited if edited and edited.strip() != answer.strip() else None
+    changes = {"answer": answer, "spans": tuple(spans), "hallucinated": hallucinated, "edited_answer": edited}
+    return item.model_copy(update=changes)
+
+
+def _out_of_json(value: Any, read: Callable[[Any], str | None]) -> Any:
+    """Return the text of a question or an answer that was logged as an object, if it holds no other sentence."""
+    fields = keyed(value) if isinstance(structure(value), dict) else {}
+    text = read(fields) if len(fields) > 1 or fields.keys() & {*QUESTION_KEYS, *ANSWER_KEYS} else None
+    others = [field for name, field in fields.items() if name not in PASSAGE_KEYS and read({name: field}) != text]
+    return text if text and all(len(str(field).split()) < 4 for field in others if isinstance(field, str)) else value

@@ -1,10 +1,10 @@
 """Which column holds what: recognised by name, or mapped by the user."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from perturb.data.files import Row
-from perturb.data.metadata import metadata_of
+from perturb.data.metadata import other_columns
 from perturb.data.paths import value_at
 from perturb.data.values import column_key
 from perturb.errors import BadInput, unknown
@@ -23,7 +23,7 @@ NAMES = {
     "kind": ("kind",),
     "expect": ("expect",),
     "task": ("task_type",),
-    "group": (),  # only when asked for
+    "group": (),  # see metadata.py
 }
 ALIASES = {"context": "passages", "contexts": "passages", "label": "supported"}
 REQUIRED = ("answer", "passages")
@@ -48,18 +48,28 @@ class Columns:
     The user's choice comes first, then what an export's reader found or `preset`, then the usual names.
     """
 
-    def __init__(self, chosen: Mapping[str, str], preset: Mapping[str, str], sample: Sequence[Row]) -> None:
-        self.own = chosen
+    def __init__(
+        self, chosen: Mapping[str, str], preset: Mapping[str, str], sample: Sequence[Row], keep: Collection[str]
+    ) -> None:
+        self.own, self.sample = chosen, sample
+        self.keep = {column_key(name) for name in keep}
         self.chosen = {**preset, **chosen}
         self.used: dict[str, str] = {}
         self.layouts: dict[tuple[str, ...], dict[str, str]] = {}
-        for field, path in chosen.items():
-            if path and all(value_at(path, row.fields) is None for row in sample):
-                raise BadInput(f"--column {field}={path} finds nothing. {listed(sample)}")
+        self.filled = {
+            field for field, path in chosen.items() for row in sample if path and value_at(path, row.fields) is not None
+        }
+        self.check(REQUIRED)
         found = {field for row in sample for field in [*self._layout(tuple(row.fields)), *row.found]}
         if missing := [field for field in REQUIRED if field not in found and not self.chosen.get(field)]:
             field = missing[0]
             raise BadInput(f"No column holds the {field}. Name it with --column {field}=NAME. {listed(sample)}")
+
+    def check(self, fields: Collection[str] = NAMES) -> None:
+        """Stop if a mapping has found nothing so far. Labels, say, may begin far down the file."""
+        for field, path in self.own.items():
+            if path and field in fields and field not in self.filled:
+                raise BadInput(f"--column {field}={path} finds nothing. {listed(self.sample)}")
 
     def _layout(self, present: tuple[str, ...]) -> dict[str, str]:
         if present not in self.layouts:
@@ -90,4 +100,5 @@ class Columns:
         fields |= {field: value for field, value in row.found.items() if field not in self.own}
         fields |= {field: value_at(path, row.fields) for field, path in self.chosen.items() if path}
         spent = {column_key(path) for field, path in (layout | self.chosen).items() if field not in ("task", "group")}
-        return fields | {"metadata": metadata_of(row.fields, spent, row.found.get("metadata", {}))}
+        self.filled |= {field for field, value in fields.items() if value is not None}
+        return fields | {"metadata": other_columns(row.fields, spent - self.keep, row.found.get("metadata"))}

@@ -1,11 +1,49 @@
-"""Where the rows are in one JSON document: under a key, or in one of the layouts of pandas' `to_json`."""
+"""Where the rows are in a JSON document: in a page of an API, under a key, or in a layout of pandas' `to_json`."""
 
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from perturb.data.values import column_key
+from perturb.data.messages import CHATS, role_of
+from perturb.data.values import column_key, keyed, objects, snake_case
 
 WRAPPER_KEYS = {"data", "rows", "items", "records", "samples", "results"}
+_PAGE_KEYS = WRAPPER_KEYS | {"runs", "traces", "spans", "observations"}
+_PAGING_KEYS = {"meta", "cursors", "pagination", "cursor", "has_more", "next_cursor", "next_page_token", "next_token"}
+
+
+class Pages:
+    """The pages of an API's replies, and whether they say that more follow."""
+
+    def __init__(self) -> None:
+        self._numbers: set[Any] = set()
+        self._total = 0
+        self._continues: list[bool] = []
+
+    def rows(self, document: dict[str, Any]) -> list[Any] | None:
+        """Return the rows of a page, or None if the document is no page."""
+        if (rows := _page_rows(document)) is None:
+            return None
+        paging = keyed(document)
+        paging |= keyed(paging.get("meta")) | keyed(paging.get("pagination")) | keyed(paging.get("cursors"))
+        cursors = [value for key, value in paging.items() if key.startswith("next") or key in ("cursor", "has_more")]
+        self._continues.append(any(cursors))
+        if isinstance(paging.get("total_pages"), int):
+            self._numbers.add(paging.get("page"))
+            self._total = paging["total_pages"]
+        return rows
+
+    @property
+    def more_follow(self) -> bool:
+        return len(self._numbers) < self._total or (bool(self._continues) and all(self._continues))
+
+
+def _page_rows(document: dict[str, Any]) -> list[Any] | None:
+    names = {snake_case(name): name for name in document}
+    others = names.keys() - _PAGING_KEYS - {"object", "first_id", "last_id", "parsed_query"}
+    if len(others) != 1 or not others <= _PAGE_KEYS:
+        return None
+    rows = document[names[others.pop()]]
+    return rows if isinstance(rows, list) and all(isinstance(row, dict) for row in rows) else None
 
 
 def rows_in(document: dict[str, Any], expected: Collection[str]) -> list[Any] | None:
@@ -14,6 +52,8 @@ def rows_in(document: dict[str, Any], expected: Collection[str]) -> list[Any] | 
     def known(names: Collection[str]) -> int:
         return sum(column_key(name) in expected for name in names)
 
+    if _page_rows(document) is not None or _is_a_chat(document):
+        return None
     lists = {name: value for name, value in document.items() if isinstance(value, list)}
     if {"columns", "data"} <= lists.keys() <= {"columns", "index", "data"} and _all(list, lists["data"]):
         return [dict(zip(map(str, lists["columns"]), row, strict=False)) for row in lists["data"]]
@@ -38,6 +78,10 @@ def rows_in(document: dict[str, Any], expected: Collection[str]) -> list[Any] | 
     if len(fitting) > 1:
         raise ValueError(f"it has rows under several keys ({', '.join(fitting)}). Keep one")
     return nested[fitting[0]] if fitting else None
+
+
+def _is_a_chat(document: dict[str, Any]) -> bool:
+    return any(role_of(message) for name in CHATS for message in objects(document.get(name)))
 
 
 def _all(kind: type, values: Collection[Any]) -> bool:

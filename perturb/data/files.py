@@ -10,7 +10,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from perturb.data.documents import rows_in
+from perturb.data.documents import Pages, rows_in
 from perturb.data.encoding import open_bytes, open_text
 from perturb.data.sheets import cell_text, with_plain_breaks
 from perturb.data.values import DECODER, column_key
@@ -28,7 +28,9 @@ class Row(NamedTuple):
     found: Mapping[str, Any] = {}  # what an export's reader made of the fields, under our names
 
 
-def read_rows(path: Path, expected: Collection[str], encoding: str | None = None) -> Iterator[Row]:
+def read_rows(
+    path: Path, expected: Collection[str], encoding: str | None = None, pages: Pages | None = None
+) -> Iterator[Row]:
     """The rows of a file. In a table, the header is the first row with the most `expected` names, in lower case."""
     if not path.is_file():
         raise BadInput(f"No such file: {path}.")
@@ -36,11 +38,20 @@ def read_rows(path: Path, expected: Collection[str], encoding: str | None = None
     if reader is None:
         raise BadInput(f"Cannot read {path.name}: its name must end in one of {', '.join(READERS)}, or that and .gz.")
     try:
-        yield from reader(path, expected, encoding)
+        yield from out_of_pages(reader(path, expected, encoding), pages or Pages())
     except UnicodeError as error:
         raise BadInput(f"Cannot read {path.name} as text ({brief(error)}). Repair it, or pass --encoding.") from error
     except (OSError, EOFError, zlib.error) as error:
         raise BadInput(f"Cannot read {path}: {brief(error)}") from error
+
+
+def out_of_pages(rows: Iterable[Row], pages: Pages) -> Iterator[Row]:
+    """Yield the rows, with each page of an API replaced by those that it holds."""
+    for row in rows:
+        if (records := pages.rows(row.fields)) is None:
+            yield row
+        else:
+            yield from (_object(f"{row.where}, record {number}", record) for number, record in enumerate(records, 1))
 
 
 def _suffix(path: Path) -> str:
@@ -115,7 +126,7 @@ def _table(
     scores = [_header_score(cells, expected) for _, cells in head]
     known = max(score[0] for score in scores)
     widths = [sum(bool(cell.strip()) for cell in cells) for _, cells in head]
-    at = scores.index(max(scores)) if known > 1 else next((n for n, width in enumerate(widths) if width > 1), 0)
+    at = scores.index(max(scores)) if known else next((n for n, width in enumerate(widths) if width > 1), 0)
     header = [cell.strip() for cell in head[at][1]]
     named = [column_key(name) for name in header if name]
     if twice := [name for name in named if named.count(name) > 1 and name in expected]:

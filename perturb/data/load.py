@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -11,11 +11,15 @@ from urllib.parse import parse_qsl
 from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
 
 from perturb.data import exports, ragtruth
-from perturb.data.cells import item_of
+from perturb.data.cells import as_shown, item_of
 from perturb.data.columns import KNOWN, NAMES, Columns, chosen_columns, listed
 from perturb.data.corpus import Corpus
-from perturb.data.files import Row, read_rows
+from perturb.data.documents import Pages
+from perturb.data.drafts import Drafts
+from perturb.data.exports.base import Export
+from perturb.data.files import Row, out_of_pages, read_rows
 from perturb.data.notices import LeftOut, Reading
+from perturb.data.passages import NoText
 from perturb.data.values import column_key
 from perturb.errors import BadInput, Unavailable, brief, unknown
 from perturb.hub import latest_commit
@@ -33,59 +37,88 @@ def load(
     task: str | None = None,
     skip_bad_rows: bool = False,
     encoding: str | None = None,
+    keep: Collection[str] = (),
 ) -> tuple[Corpus, DataInfo]:
-    chosen = chosen_columns(columns or {})
-    name, rows = _rows(data, KNOWN | exports.MARKS | {column_key(path) for path in chosen.values()}, encoding)
+    """Read the data. The columns in `keep` become the items' metadata, and so does any other that can slice them."""
+    chosen, pages = chosen_columns(columns or {}), Pages()
+    name, rows = _rows(data, KNOWN | exports.MARKS | {column_key(path) for path in chosen.values()}, encoding, pages)
     sample, rows = _sampled(name, rows)
     export = exports.recognise(sample, chosen)
     sample, rows = _sampled(name, export.rows(rows))
     try:
-        mapping = Columns(chosen, export.columns, sample)
+        mapping = Columns(chosen, export.columns, sample, keep)
     except BadInput as error:
         raise BadInput(f"{name}: {error}") from None
-    corpus, seen, tasks, reading = Corpus(), Counter[str](), _Tasks(task), Reading(name, export.name, sample)
+    reading, tasks = Reading(name, export.name), _Tasks(task)
+    drafts = Drafts(keep, reading)
     for number, row in enumerate(rows, 1):
         try:
             if row.problem:
                 raise ValueError(row.problem)
             fields = mapping.read(row)
-            row_task = str(fields.get("task") or "").strip().lower()
-            if reason := tasks.leaves_out(row_task) or export.leaves_out(fields):
-                reading.left_out[reason] += 1
-                continue
-            fields["passages"] = export.passages(fields.get("passages"))
-            # RAGTruth on the Hub joins a question's passages with blank lines, and its answers cite them by number.
-            split = row_task == "qa" or (not row_task and "hallucination_labels" in row.fields)
-            item = item_of(fields, f"row-{number}", split=split)
+            item = tasks.leaves_out(row, fields) or _item(row, fields, f"row-{number}", export, reading)
         except ValueError as error:
             if not skip_bad_rows:
                 raise BadInput(f"{name}, {row.where}: {error}. Fix the row, or pass --skip-bad-rows.") from None
             reading.skipped.append(f"{row.where}: {error}")
             continue
-        corpus.add(_with_own_id(item, seen))
-        reading.add(item)
+        if isinstance(item, LeftOut):
+            reading.left_out[item] += 1
+        else:
+            drafts.add(item, fields["metadata"], one_of_several="one_of_several" in row.found)
     tasks.check()
+    mapping.check()
+    corpus, unasked = drafts.finish(chosen)
+    used = {field: mapping.used[field] for field in NAMES if field in mapping.used} | unasked
+    reading.more_pages = pages.more_follow
     if not corpus:
         raise BadInput(f"{name} has no usable rows. {reading.why_empty()} {listed(sample)}")
-    used = {field: mapping.used[field] for field in NAMES if field in mapping.used}
     built_in = isinstance(data, str) and data in ("demo", "ragtruth")
     notices = [] if built_in else reading.notices(used)
-    reading.tell(used, notices, repeats=seen.total() - len(corpus), first=None if built_in else corpus[0])
-    labels = Counter(entry.hallucinated for entry in corpus.entries)
+    reading.tell(used, notices, first=None if built_in else corpus[0])
+    counts = Counter(entry.hallucinated for entry in corpus.entries)
     info = DataInfo(
         name=name,
         hash=corpus.hash,
         items=len(corpus),
-        hallucinated=labels[True],
-        unlabelled=labels[None],
+        hallucinated=counts[True],
+        unlabelled=counts[None],
         columns=used,
         export=export.name,
         skipped_rows=len(reading.skipped),
         left_out={reason.value: count for reason, count in reading.left_out.items()},
+        with_reasoning=reading.with_reasoning,
         note="model-written" if name == "demo" else None,
         notices=tuple(notices),
     )
     return corpus, info
+
+
+def _item(row: Row, fields: dict[str, Any], fallback_id: str, export: Export, reading: Reading) -> Item | LeftOut:
+    if reason := export.leaves_out(fields):
+        return reason
+    fields["passages"] = export.passages(fields.get("passages"))
+    # RAGTruth on the Hub joins a question's passages with blank lines, and its answers cite them by number.
+    split = _task(fields) == "qa" or (not _task(fields) and _is_ragtruth(row))
+    try:
+        logged = item_of(fields, fallback_id, split=split)
+    except NoText:
+        if export.traces:
+            return LeftOut.NO_TEXT
+        raise
+    item = as_shown(logged)
+    if not item.answer.strip():
+        return LeftOut.ONLY_REASONING
+    reading.with_reasoning += item != logged
+    return item
+
+
+def _task(fields: Mapping[str, Any]) -> str:
+    return str(fields.get("task") or "").strip().lower()
+
+
+def _is_ragtruth(row: Row) -> bool:
+    return "hallucination_labels" in row.fields
 
 
 def _sampled(name: str, rows: Iterator[Row]) -> tuple[list[Row], Iterator[Row]]:
@@ -104,9 +137,11 @@ class _Tasks:
         self.wanted = {name.strip().lower() for name in task.split(",")} if task else set()
         self.seen: set[str] = set()
 
-    def leaves_out(self, task: str) -> LeftOut | None:
+    def leaves_out(self, row: Row, fields: Mapping[str, Any]) -> LeftOut | None:
+        task = _task(fields)
         self.seen.add(task)
-        kept = self.wanted & {task, "all"} if self.wanted else task not in ("summary", "data2txt")
+        by_default = task not in ("summary", "data2txt") or not _is_ragtruth(row)
+        kept = self.wanted & {task, "all"} if self.wanted else by_default
         return None if kept else LeftOut.OTHER_TASK
 
     def check(self) -> None:
@@ -116,20 +151,10 @@ class _Tasks:
             raise unknown("task", strange[0], known)
 
 
-def _with_own_id(item: Item, seen: Counter[str]) -> Item:
-    """Rows that share an id stay apart: the second `a` becomes `a~2`."""
-    name = item.id
-    while seen[name]:
-        seen[item.id] += 1
-        name = f"{item.id}~{seen[item.id]}"
-    seen[name] += 1
-    return item if name == item.id else item.model_copy(update={"id": name})
-
-
-def _rows(data: Data, expected: frozenset[str], encoding: str | None) -> tuple[str, Iterator[Row]]:
+def _rows(data: Data, expected: frozenset[str], encoding: str | None, pages: Pages) -> tuple[str, Iterator[Row]]:
     if not isinstance(data, str | os.PathLike):
         records = data.to_dict("records") if hasattr(data, "to_dict") and hasattr(data, "iloc") else data
-        return "items", (_python_row(number, record) for number, record in enumerate(records, 1))
+        return "items", out_of_pages((_python_row(number, record) for number, record in enumerate(records, 1)), pages)
     if data == "demo":
         return "demo", read_rows(DEMO, expected, "utf-8")
     if data == "ragtruth":
@@ -139,7 +164,7 @@ def _rows(data: Data, expected: frozenset[str], encoding: str | None) -> tuple[s
     path = Path(data).expanduser()
     if not path.exists():
         raise BadInput(f"No such file or folder: {path}. --data takes a path, ragtruth, demo or hf://name.")
-    rows = ragtruth.official_rows(path, encoding) if path.is_dir() else read_rows(path, expected, encoding)
+    rows = ragtruth.official_rows(path, encoding) if path.is_dir() else read_rows(path, expected, encoding, pages)
     return path.resolve().name, rows
 
 

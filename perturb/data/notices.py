@@ -8,17 +8,13 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from enum import Enum
 
-from perturb.data.cells import TRUTHS, VERDICTS
 from perturb.data.columns import NAMES
-from perturb.data.files import Row
-from perturb.data.values import column_key, structure
+from perturb.data.values import structure
 from perturb.records import Item
 
 SHOWN = 100  # characters of each text of the first row
 SEPARATORS = ("\n\n", "|", "\n")
 _CITATION = re.compile(r"\[(\d{1,2})\]|\b[Pp]assage (\d{1,2})\b")
-_LABELS = re.compile(r"label|halluc|faithful|grounded|supported|adheren|verdict|factual|consistent|annotation")
-_CONVERSATION = re.compile(r"(?:.*[._])?(?:conversation|conv|session|thread|chat|dialog|dialogue)(?:[._]?id)?")
 
 log = logging.getLogger(__name__)
 
@@ -26,32 +22,39 @@ log = logging.getLogger(__name__)
 class LeftOut(Enum):
     OTHER_TASK = "other task"
     NO_RETRIEVAL = "no retrieval"
+    NO_TEXT = "no text"
     NO_ANSWER = "no answer"
+    ONLY_REASONING = "only reasoning"
+    SHARED_LABEL = "shared label"
 
 
+# What is counted, and why it was skipped.
 _LEFT_OUT = {
-    LeftOut.OTHER_TASK: "Skipped {} of another task_type. Pass --task all to read every row.",
-    LeftOut.NO_RETRIEVAL: "Skipped {} with no retrieval. If the passages are there, pass --column passages=PATH.",
-    LeftOut.NO_ANSWER: "Skipped {} with no answer. If the answer is there, pass --column answer=PATH.",
+    LeftOut.OTHER_TASK: ("row", "of another task_type. Pass --task all to read every row."),
+    LeftOut.NO_RETRIEVAL: ("trace", "with no retrieval. If the passages are there, pass --column passages=PATH."),
+    LeftOut.NO_TEXT: ("trace", "in which the retriever logged no text, only ids or links. Log the documents' text."),
+    LeftOut.NO_ANSWER: ("trace", "with no answer. If the answer is there, pass --column answer=PATH."),
+    LeftOut.ONLY_REASONING: ("answer", "with nothing but reasoning."),
+    LeftOut.SHARED_LABEL: ("answer", "from rows with several answers, whose label does not say which is hallucinated."),
 }
 
 
 class Reading:
     """A tally of one pass over the data."""
 
-    def __init__(self, name: str, export: str | None, sample: Sequence[Row]) -> None:
-        self.name, self.export, self.sample = name, export, sample
+    def __init__(self, name: str, export: str | None) -> None:
+        self.name, self.export = name, export
         self.skipped: list[str] = []
         self.left_out = Counter[LeftOut]()
-        self.items = self.labelled = self.citing = self.citing_beyond = 0
+        self.items = self.repeated_ids = self.with_reasoning = self.citing = self.citing_beyond = 0
         self.separators = Counter[str]()
         self.in_json = Counter[str]()
         self.json_key: dict[str, str] = {}
-        self.conversations: dict[str, Counter[str]] = {}
+        self.unused_labels: list[str] = []
+        self.more_pages = False
 
     def add(self, item: Item) -> None:
         self.items += 1
-        self.labelled += item.hallucinated is not None
         if cited := {bracketed or named for bracketed, named in _CITATION.findall(item.answer)}:
             self.citing += 1
             if cited - set(item.passage_ids):
@@ -62,18 +65,15 @@ class Reading:
                 self.in_json[field] += 1
                 if isinstance(parsed, dict):
                     self.json_key[field] = next((key for key in (*NAMES[field], "text") if key in parsed), "KEY")
-        for column, value in item.metadata.items():
-            if _CONVERSATION.fullmatch(column_key(column)):
-                self.conversations.setdefault(column, Counter())[value] += 1
 
     def why_empty(self) -> str:
         bad = [f"The first bad one is {self.skipped[0]}."] if self.skipped else []
         return " ".join([*bad, *self._left_out()])
 
     def notices(self, used: Mapping[str, str]) -> list[str]:
-        return [*self._left_out(), *self._json(used), *self._labels(used), *self._citations(used), *self._groups(used)]
+        return [*self._left_out(), *self._json(used), *self._labels(), *self._citations(used)]
 
-    def tell(self, used: Mapping[str, str], notices: Sequence[str], *, repeats: int, first: Item | None) -> None:
+    def tell(self, used: Mapping[str, str], notices: Sequence[str], *, first: Item | None) -> None:
         mapped = [f"{field}={path}" for field, path in used.items()]
         how = "; ".join(filter(None, [self.export and f"recognised as {self.export}", ", ".join(mapped)]))
         log.info("Read %s from %s (%s).", _counted(self.items, "answer"), self.name, how)
@@ -82,14 +82,19 @@ class Reading:
         if self.skipped:
             more = "; ..." if len(self.skipped) > 5 else ""
             log.warning("Skipped %d bad rows: %s%s", len(self.skipped), "; ".join(self.skipped[:5]), more)
-        if repeats:
-            log.warning("%d rows repeat an id. They are kept apart, as ID~2, ID~3 and so on.", repeats)
+        if self.repeated_ids:
+            log.warning("%d rows repeat an id. They are kept apart, as ID~2, ID~3 and so on.", self.repeated_ids)
         for notice in notices:
             log.warning("%s", notice)
 
     def _left_out(self) -> Iterator[str]:
+        if self.more_pages:
+            yield "The export says that more pages follow. To read them too, put them all in one file."
         for reason, count in self.left_out.items():
-            yield _LEFT_OUT[reason].format(_counted(count, "row" if reason is LeftOut.OTHER_TASK else "trace"))
+            noun, why = _LEFT_OUT[reason]
+            yield f"Skipped {_counted(count, noun)} {why}"
+        if self.with_reasoning:
+            yield f"Left out the reasoning, in <think> or the like, of {_counted(self.with_reasoning, 'answer')}."
 
     def _json(self, used: Mapping[str, str]) -> Iterator[str]:
         for field, count in self.in_json.items():
@@ -97,19 +102,12 @@ class Reading:
             rows = _counted(count, "row")
             yield f"In {rows} the {field} is JSON, and is read as it stands. For one of its fields, pass {flag}."
 
-    def _labels(self, used: Mapping[str, str]) -> Iterator[str]:
-        if self.labelled:
-            return
-        for column in dict.fromkeys(name for row in self.sample for name in row.fields):
-            key = column_key(column)
-            values = {str(row.fields.get(column, "")).strip().lower() for row in self.sample} - {"", "none"}
-            # Scores that happen to be all 1.0 and 0.0 are no labels.
-            binary = bool(values) and values <= (TRUTHS.keys() - {"1.0", "0.0"}) | VERDICTS.keys()
-            if column not in used.values() and (key == "label" or (binary and _LABELS.search(key))):
-                yield (
-                    f"The column {column} looks like labels, and is not used. Pass {_flag('supported', column)} if 1 "
-                    f"means supported, or {_flag('hallucinated', column)} if 1 means hallucinated."
-                )
+    def _labels(self) -> Iterator[str]:
+        for column in self.unused_labels:
+            yield (
+                f"The column {column} may hold labels, and is not used. Pass {_flag('supported', column)} if 1 "
+                f"means supported, or {_flag('hallucinated', column)} if 1 means hallucinated."
+            )
 
     def _citations(self, used: Mapping[str, str]) -> Iterator[str]:
         if self.citing_beyond <= max(self.citing / 2, self.items / 10):
@@ -121,15 +119,6 @@ class Reading:
             flag = _flag("passages", f"split({_path(used['passages'])}, '{separator}')")
             fix = f"To part joined passages, pass {flag}."
         yield f"{self.citing_beyond} of {_counted(self.items, 'answer')} cite a passage that their row lacks. {fix}"
-
-    def _groups(self, used: Mapping[str, str]) -> Iterator[str]:
-        for column, counts in self.conversations.items():
-            in_rows = any(column in row.fields for row in self.sample)
-            if "group" not in used and in_rows and 1 < len(counts) < counts.total():
-                yield (
-                    f"The column {column} looks like a conversation's id. Pass {_flag('group', column)}, "
-                    "so that the intervals count each conversation once."
-                )
 
 
 def _counted(count: int, noun: str) -> str:

@@ -23,7 +23,7 @@ def official_rows(folder: Path, encoding: str | None = None) -> Iterator[Row]:
         sources[str(row.fields["source_id"])] = _source(row.fields)
     for row in read_rows(folder / FILES[1], (), encoding):
         fields, source = row.fields, sources.get(str(row.fields.get("source_id")))
-        own = {"id": fields.get("id"), "answer": fields.get("response"), "spans": fields.get("labels")}
+        own = {"id": fields.get("id"), "answer": fields.get("response"), "hallucination_labels": fields.get("labels")}
         problem = row.problem or (None if source else f"its source_id is not in {FILES[0]}")
         yield Row(f"{FILES[1]} {row.where}", own | (source or {}), problem)
 

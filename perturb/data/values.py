@@ -2,9 +2,9 @@
 
 import ast
 import json
-import math
 import re
 import warnings
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -14,6 +14,10 @@ class Spelt(str):
 
 
 DECODER = json.JSONDecoder(parse_float=Spelt, strict=False)
+SECRET_NAME = re.compile(
+    r".*(?:api_?key|secret|passw(?:or)?d|passphrase|authorization|cookie|credential)s?(?:_(?:key|hash|id|header|value))?"
+    r"|(?:.*[._])?(?:token|auth|pwd|pin|jwt|(?:access|private|session)_key)"
+)
 
 _STRING = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _STRUCTURE = re.compile(
@@ -23,6 +27,7 @@ _QUOTED_STRUCTURE = re.compile(r'\s*"(?:\\+")*[\[{]')
 # Outside strings: a place where NumPy prints no comma, and an object that prints as <...>.
 _NOT_PYTHON = re.compile(rf"""(?P<element>{_STRING}|[}})])(?P<gap>\s+(?=["'{{]|Document\())?|<[^<>]*>""")
 _UUID = re.compile(r"[0-9a-f-]{32,36}")
+_MISSING = ("none", "null", "nan", "n/a", "#n/a", "na", "<na>", "-", "unknown")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -41,6 +46,19 @@ def as_json(value: Any) -> str:
 def column_key(name: str) -> str:
     """How column names are compared: " User Input " is `user_input`."""
     return re.sub(r"[\s_-]+", "_", name.strip("\ufeff").strip().lower())
+
+
+@lru_cache(maxsize=4096)
+def snake_case(name: str) -> str:
+    """How the keys of objects are compared: `traceId` is `trace_id`."""
+    return re.sub(r"(?<=[a-z\d])(?=[A-Z])|[ -]+", "_", name.strip()).lower()
+
+
+def is_missing(value: Any, *, words: bool = True) -> bool:
+    """Whether a cell is empty or, with `words`, holds what tools write into an empty one."""
+    if isinstance(value, str):
+        return not value.strip() or (words and value.strip().lower() in _MISSING)
+    return value is None or (not isinstance(value, dict | list) and str(value) in ("nan", "<NA>", "NaT"))
 
 
 def structure(value: Any) -> Any:
@@ -72,6 +90,42 @@ def unquoted(text: str) -> str:
         return text
 
 
+def opened(value: Any) -> Any:
+    """A value that was written as JSON, once or twice."""
+    value = structure(value)
+    return structure(unquoted(unquoted(value))) if isinstance(value, str) else value
+
+
+def keyed(value: Any) -> dict[str, Any]:
+    """An object's filled fields, by their names in snake case. Anything else has none."""
+    value = opened(value)
+    if not isinstance(value, dict):
+        return {}
+    return {snake_case(str(name)): field for name, field in value.items() if field not in (None, "") and field == field}
+
+
+def objects(value: Any) -> list[dict[str, Any]]:
+    value = opened(value)
+    return [entry for entry in map(opened, value) if isinstance(entry, dict)] if isinstance(value, list) else []
+
+
+def unflattened(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """`{"a.0.b": 1}` as `{"a": [{"b": 1}]}`."""
+    whole: dict[str, Any] = {}
+    parts: dict[str, dict[str, Any]] = {}
+    for name, value in fields.items():
+        head, dot, rest = name.partition(".")
+        if dot:
+            parts.setdefault(head, {})[rest] = value
+        else:
+            whole[name] = value
+    for head, inner in parts.items():
+        nested = unflattened(keyed(whole.get(head)) | inner)
+        is_list = all(key.isdecimal() for key in nested)
+        whole[head] = [nested[key] for key in sorted(nested, key=int)] if is_list else nested
+    return whole
+
+
 def _as_python(found: re.Match[str]) -> str:
     if found["element"] is None:
         return "None"
@@ -85,8 +139,8 @@ def _printed(node: ast.expr) -> Any:
             return [_printed(element) for element in elements]
         case ast.Dict(keys=keys, values=values):
             return {key and _printed(key): _printed(value) for key, value in zip(keys, values, strict=True)}
-        case ast.Call(func=ast.Name(id="array"), args=[listed]):
-            return _printed(listed)
+        case ast.Call(func=ast.Name(id="array") | ast.Attribute(value=ast.Name(id="np")), args=[inner]):
+            return _printed(inner)
         case ast.Call(args=[], keywords=keywords):
             fields = {keyword.arg: _printed(keyword.value) for keyword in keywords}
             # A vector store's UUID is not what an answer cites.
@@ -101,7 +155,7 @@ def _printed(node: ast.expr) -> Any:
 def text_of(value: Any, field: str) -> str | None:
     if isinstance(value, dict | list | tuple | bytes):
         raise ValueError(f"the {field} is a {type(value).__name__}, not text; point --column {field}= at the text")
-    if value is None or (isinstance(value, float) and math.isnan(value)) or not str(value).strip():
+    if is_missing(value, words=False):
         return None
     text = str(value)
     if not text.isascii() and _SURROGATE.search(text):

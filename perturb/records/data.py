@@ -17,6 +17,7 @@ class DataInfo(Record):
     export: str | None = None  # the tool or data set whose layout was recognised
     skipped_rows: int = 0
     left_out: dict[str, int] = Field(default_factory=dict)  # sound rows that were not read, by reason
+    with_reasoning: int = 0  # answers whose reasoning, in <think> or the like, was left out
     note: str | None = None
     fallback: str | None = None  # why the default data gave way to this
     notices: tuple[str, ...] = ()  # what looks wrong or was left out, in sentences that quote no text of the data

@@ -51,7 +51,7 @@ class Item(Sourced):
     kind: str | None = None
     expect: Expect = "flag"
     group: str | None = None  # a conversation or a document, whose answers tend to fare alike
-    metadata: dict[str, str] = Field(default_factory=dict)  # the data's other columns
+    metadata: dict[str, str] = Field(default_factory=dict)  # the data's columns that slice the results
 
     @model_validator(mode="after")
     def _spans_are_a_label(self) -> Self:

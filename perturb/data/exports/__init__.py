@@ -3,11 +3,10 @@
 from collections.abc import Mapping, Sequence
 
 from perturb.data.columns import NAMES
-from perturb.data.exports import benchmarks, deepeval, langfuse, langsmith, mlflow, nested, phoenix, promptfoo
+from perturb.data.exports import benchmarks, deepeval, langfuse, langsmith, mlflow, nested, otel, promptfoo
 from perturb.data.exports.base import Export, has
-from perturb.data.exports.payloads import opened
 from perturb.data.files import Row
-from perturb.data.values import column_key, structure
+from perturb.data.values import column_key, opened, structure
 
 RAGAS = Export("Ragas samples", has("user_input", "retrieved_contexts", "response"))
 LANGCHAIN = (
@@ -17,22 +16,23 @@ LANGCHAIN = (
     Export("LangChain results", has("answer", "source_documents"), {"passages": "source_documents"}),
 )
 # Known by their columns, even where the usual names would do.
-TABLES = (*deepeval.TABLES, *phoenix.TABLES, *promptfoo.TABLES, *benchmarks.PAIRED, RAGAS)
+TABLES = (*deepeval.TABLES, *otel.TABLES, *promptfoo.TABLES, *benchmarks.PAIRED, RAGAS)
 # Tried in order, and only where the usual names do not give an answer in plain text and its passages.
 OTHERS = (
     *benchmarks.LABELLED,
     promptfoo.RESULTS,
     langsmith.RUNS,
     mlflow.TRACES,
-    phoenix.SPANS,
+    *otel.SPANS,
     *langfuse.TRACES,
     *LANGCHAIN,
+    nested.MESSAGES,
     nested.CALLS,
 )
 # Names that help to find an export's header in a sheet, or its rows in a JSON document.
 MARKS = frozenset(
     {"info", "trace", "trace_id", "traceid", "run_type", "span_kind", "attributes", "inputs", "outputs", "vars"}
-    | {"actualoutput", "retrievalcontext", "passage", "knowledge", "adherence_score"}
+    | {"actualoutput", "retrievalcontext", "passage", "knowledge", "adherence_score", "messages"}
     | {name for pair in benchmarks.PAIRS for name in pair}
 )
 
@@ -42,10 +42,10 @@ def recognise(sample: Sequence[Row], chosen: Mapping[str, str]) -> Export:
     as_they_are = Export(columns={"spans": ""} if mlflow.TRACES.fits(sample) else {})
     if chosen.get("answer") and chosen.get("passages"):
         return as_they_are
-    # A table's reader that makes several rows of one has chosen their answers.
-    tables = [table for table in TABLES if table.rows is iter or "answer" not in chosen]
-    candidates = tables if _plain(sample, chosen) else [*tables, *OTHERS]
-    return next((export for export in candidates if export.fits(sample)), as_they_are)
+    candidates = TABLES if _plain(sample, chosen) else (*TABLES, *OTHERS)
+    # A reader that makes several rows of one has chosen their answers.
+    choosing = (*promptfoo.TABLES, *benchmarks.PAIRED, nested.MESSAGES) if "answer" in chosen else ()
+    return next((export for export in candidates if export not in choosing and export.fits(sample)), as_they_are)
 
 
 def _plain(sample: Sequence[Row], chosen: Mapping[str, str]) -> bool:

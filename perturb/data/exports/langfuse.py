@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from perturb.data.exports.base import OWN_FIELDS, Export, has
-from perturb.data.exports.payloads import answer_in, keyed, objects, opened, passages_in
 from perturb.data.exports.traces import Step, joined
 from perturb.data.files import Row
+from perturb.data.messages import answer_in
+from perturb.data.passages import documents, passages_in
+from perturb.data.values import keyed, objects, opened
 
 _SEARCH = re.compile(r"retriev|search", re.IGNORECASE)
 
@@ -17,7 +19,8 @@ def _observation(fields: dict[str, Any], trace: Any = None) -> Step:
     kind, output = str(seen.get("type", "span")).lower(), opened(seen.get("output"))
     parent = seen.get("parent_observation_id", trace)
     # Before there was a type for it, a retriever was a span with a telling name.
-    lists_passages = isinstance(output, list) or (passages_in(output) and not answer_in(output))
+    wraps_passages = passages_in(output) or documents(output) not in ([], [output])
+    lists_passages = isinstance(output, list) or (wraps_passages and not answer_in(output))
     if kind in ("span", "tool", "event") and _SEARCH.search(str(seen.get("name"))) and lists_passages:
         kind = "retriever"
     return Step(
@@ -38,7 +41,9 @@ def _steps(fields: dict[str, Any]) -> list[Step]:
         return [_observation(fields)]
     trace = keyed(row.get("trace")) or row
     name, start = trace.get("id"), trace.get("timestamp", "0")
-    root = Step(name, name, None, "", start, trace.get("input"), trace.get("output"), trace.get("metadata"))
+    metadata = opened(trace.get("metadata"))
+    metadata = {"session_id": trace.get("session_id")} | (metadata if isinstance(metadata, dict) else {})
+    root = Step(name, name, None, "", start, trace.get("input"), trace.get("output"), metadata)
     listed = objects(row.get("observations")) or objects(trace.get("observations"))
     return [root, *(_observation(observation, name) for observation in listed)]
 

@@ -3,8 +3,8 @@
 from typing import Any
 
 from perturb.data.exports.base import OWN_FIELDS, Export, has
-from perturb.data.exports.payloads import keyed, objects, unflattened
 from perturb.data.exports.traces import Step, joined
+from perturb.data.values import keyed, objects, unflattened
 
 
 def _steps(fields: dict[str, Any], parent: Step | None = None) -> list[Step]:
@@ -23,4 +23,7 @@ def _steps(fields: dict[str, Any], parent: Step | None = None) -> list[Step]:
     return [step, *(inner for child in objects(run.get("child_runs")) for inner in _steps(child, step))]
 
 
-RUNS = Export("LangSmith runs", has("run_type"), OWN_FIELDS, rows=joined(_steps), traces=True)
+# A run's `session_id` is its project. Its conversation is in its metadata.
+RUNS = Export(
+    "LangSmith runs", has("run_type"), OWN_FIELDS | {"project": "session_id"}, rows=joined(_steps), traces=True
+)

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from perturb.data.exports.base import OWN_FIELDS, Export
-from perturb.data.exports.payloads import keyed, objects, opened
 from perturb.data.exports.traces import Step, joined
 from perturb.data.files import Row
+from perturb.data.values import keyed, objects, opened
 
 
 def _spans(row: dict[str, Any]) -> list[dict[str, Any]]:
@@ -35,6 +35,7 @@ def _steps(fields: dict[str, Any]) -> list[Step]:
     spans = [_span(span, trace) for span in _spans(row)]
     top = next((span for span in spans if span.parent == trace and span.kind != "retriever"), Step())
     tags = {name: tag for name, tag in keyed(info.get("tags")).items() if not name.startswith("mlflow.")}
+    tags["session_id"] = keyed(info.get("trace_metadata", info.get("request_metadata"))).get("mlflow.trace.session")
     return [
         Step(trace, trace, None, "", "0", row.get("request", top.input), row.get("response", top.output), tags),
         *spans,

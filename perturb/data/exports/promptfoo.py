@@ -5,9 +5,11 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from perturb.data.exports.base import OWN_FIELDS, Export, each, has
-from perturb.data.exports.payloads import answer_in, as_cited, keyed, objects, passages_in, question_in
 from perturb.data.files import Row
+from perturb.data.messages import answer_in, question_in
+from perturb.data.passages import as_cited, passages_in
 from perturb.data.paths import paragraphs
+from perturb.data.values import keyed, objects
 
 _OUTPUT = re.compile(r"\[([^\]]+)\] .*", re.DOTALL)  # the heading "[provider] prompt"
 _STATUS = re.compile(r"\A\[(PASS|FAIL|ERROR)\] (?:\(\d\.\d\d[^)]*\) )?")  # inside the cell, in older releases

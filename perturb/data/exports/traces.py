@@ -1,15 +1,15 @@
 """From the spans of a trace, whoever recorded them, to one row."""
 
-import pickle
 import re
-import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from perturb.data.corpus import IN_MEMORY
-from perturb.data.exports.payloads import answer_in, as_cited, opened, passages_in, question_in, retrieved
+from perturb.data.corpus import Spool
 from perturb.data.files import Row
-from perturb.data.values import as_json
+from perturb.data.messages import answer_in, question_in, results_in, returned
+from perturb.data.metadata import names_a_group
+from perturb.data.passages import as_cited, documents, has_text, merged, passages_in
+from perturb.data.values import keyed, opened
 
 MODELS = ("llm", "chat_model", "generation")
 STEPS = ("retriever", "reranker", "embedding", "tool", "prompt", "parser", "guardrail", "evaluator", "event")
@@ -34,19 +34,15 @@ def joined(steps_of: Callable[[dict[str, Any]], list[Step]]) -> Callable[[Iterat
 
     def read(rows: Iterator[Row]) -> Iterator[Row]:
         places: dict[str, list[int]] = {}
-        with tempfile.SpooledTemporaryFile(IN_MEMORY) as file:
-            for row in rows:
-                steps = [] if row.problem else steps_of(row.fields)
-                trace = str(steps[0].trace) if steps and steps[0].trace else row.where
-                places.setdefault(trace, []).append(file.tell())
-                pickle.dump((row.where, row.fields, row.problem, steps), file)
-            for offsets in places.values():
-                members = []
-                for offset in offsets:
-                    file.seek(offset)
-                    where, fields, problem, steps = pickle.load(file)
-                    members += [(Row(where, fields), step) for step in steps]
-                yield _trace(members) if members else Row(where, fields, problem)
+        waiting = Spool[tuple[Row, list[Step]]]()
+        for row in rows:
+            steps = [] if row.problem else steps_of(row.fields)
+            trace = str(steps[0].trace) if steps and steps[0].trace else row.where
+            places.setdefault(trace, []).append(len(waiting))
+            waiting.append((row._replace(found={}), steps))
+        for positions in places.values():
+            members = [(row, step) for row, steps in map(waiting.__getitem__, positions) for step in steps]
+            yield _trace(members) if members else waiting[positions[0]][0]
 
     return read
 
@@ -65,9 +61,16 @@ def _trace(members: Sequence[tuple[Row, Step]]) -> Row:
     later = steps[steps.index(searches[-1]) :] if searches and searches[-1].start else steps
     speakers = [step for step in reversed(later) if step.kind in MODELS or step in tops]
     answers = (answer_in(step.output) for step in ([root, *speakers] if roots else speakers))
-    questions = (question_in(step.input) for step in ([root, *searches] if roots else [*searches, root]))
+    askers = [root, *searches] if roots else [*searches, root]
+    questions = (question_in(step.input) for step in (askers if searches else [root, *speakers]))
     answer, row = next(filter(None, answers), None), members[steps.index(root)][0]
-    passages = _retrieval(steps, by_id) or passages_in(root.output, root.input, root.metadata, row.fields)
+    passages = _source(steps, by_id, passages_in(root.output, root.input, root.metadata, row.fields))
+    if not has_text(passages):
+        payloads = [opened(payload) for step in (*speakers[:1], root) for payload in (step.output, step.input)]
+        passages = merged(results_in(payloads)) or passages
+    # Any span may carry the conversation's id.
+    ids = {name: value for step in steps for name, value in keyed(step.metadata).items() if names_a_group(name)}
+    metadata = opened(root.metadata)
     if any(map(_is_broken, [answer, *(opened(step.output) for step in searches)])):
         return row._replace(problem="the JSON of an output in its trace is cut off or malformed")
     found = {
@@ -75,7 +78,7 @@ def _trace(members: Sequence[tuple[Row, Step]]) -> Row:
         "question": next(filter(None, questions), None),
         "answer": answer,
         "passages": as_cited(passages, answer),
-        "metadata": opened(root.metadata),
+        "metadata": (metadata if isinstance(metadata, dict) else {}) | ids,
     }
     return row._replace(found=found)
 
@@ -93,17 +96,20 @@ def _enclosing(step: Step, by_id: Mapping[Any, Step]) -> list[Step]:
     return found
 
 
-def _retrieval(steps: Sequence[Step], by_id: Mapping[Any, Step]) -> list[Any]:
-    """What the rerankers kept, or else what the retrievers found. One inside another has been filtered by it."""
+def _source(steps: Sequence[Step], by_id: Mapping[Any, Step], named: Any) -> Any:
+    """Return what was retrieved, or else the passages that were `named` as such; and what other tools returned."""
     finders = [step for step in steps if step.kind in ("retriever", "reranker") or step.documents]
+    # A retriever inside another has been filtered by it.
     outer = [step for step in finders if all(other.kind != "retriever" for other in _enclosing(step, by_id))]
     reranked = [step for step in outer if step.kind == "reranker" and step.documents]
-    passages: list[Any] = []
-    for step in reranked or [step for step in outer if step.kind != "reranker"]:
-        earlier = set(map(_text, passages))
-        passages += [one for one in retrieved(step.documents or step.output) if _text(one) not in earlier]
-    return passages
-
-
-def _text(passage: Any) -> str:
-    return as_json(as_cited([passage], None))
+    searches = reranked or [step for step in outer if step.kind != "reranker"]
+    retrieved = merged(documents(step.documents or step.output) for step in searches)
+    tools = [step for step in steps if step.kind == "tool" and step not in finders]
+    tools = [tool for tool in tools if not any(other in tools for other in _enclosing(tool, by_id))]
+    searching = [tool for tool in tools if any(tool in _enclosing(finder, by_id) for finder in finders)]
+    source = next(filter(has_text, (retrieved, named)), None)
+    source = source or merged(returned(tool.output) for tool in searching) or retrieved or (None if searches else named)
+    if source and not has_text(source):
+        return source
+    results = [returned(tool.output) for tool in tools if tool not in searching]
+    return merged([documents(source, retrieved=False), *results]) if results else source
