@@ -12,6 +12,7 @@ from tests.helpers import write_rows
 
 Q, P, A = "What is the fare?", ("The fare is €6.", "Dogs are welcome."), "It is €6."
 HITS = [{"id": f"d{n}", "score": 0.5, "content": text} for n, text in enumerate(P)]
+STREAMED = [{"type": "thinking", "thinking": "Hm.", "index": 0}, {"type": "text", "text": A, "index": 1}]
 TEXTS = [{"type": "text", "text": text} for text in P]
 
 
@@ -71,7 +72,7 @@ CHATS = {
     "azure context": [said("user", Q), said("assistant", A, context=json.dumps({"citations": HITS}))],
     "langchain": [
         {"type": kind, "data": {"content": content, "type": kind}}
-        for kind, content in [("human", Q), ("tool", P[0]), ("tool", P[1]), ("ai", A)]
+        for kind, content in [("human", Q), ("tool", P[0]), ("tool", P[1]), ("ai", STREAMED)]
     ],
 }
 
@@ -326,5 +327,5 @@ def test_long_reasoning_is_no_long_answer_and_reasoning_alone_is_counted():
 def test_an_answer_that_was_logged_as_an_object():
     row = {"question": json.dumps({"query": Q, "top_k": 3}), "context": P}
     assert read([row | {"answer": json.dumps({"answer": A, "confidence": 0.9})}]) == [(Q, P, A)]
-    reasoned = json.dumps({"answer": "Yes", "because": "The fare is only €6."})
+    reasoned = json.dumps({"answer": "Yes", "fare": 6})
     assert read([row | {"answer": reasoned}]) == [(Q, P, reasoned)]

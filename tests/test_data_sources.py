@@ -5,7 +5,7 @@ import json
 import pytest
 
 from perturb.data.load import load
-from tests.helpers import write_rows
+from tests.helpers import audit, row, write_rows
 
 RECORDS = [
     {"from": "Ann", "total": 30.5, "paid": True, "body": "Please ship by Friday."},
@@ -43,7 +43,9 @@ UNREAD = {"metadata": {"file_name": "a.pdf", "year": 2020}, "excluded_llm_metada
             "a.pdf\nA\none\nurl: https://a.example",
         ),
         ({"page_content": "one", "type": "Document", "metadata": {"start": "9:00", "end": 40}}, "one\nstart: 9:00"),
-        ({"text": "one", "score": 0.83, "price": 12, "pages": 320}, "one\nprice: 12\npages: 320"),
+        ({"text": "one", "score": 0.83, "price": 12, "pages": 320}, '{"price": 12, "pages": 320, "text": "one"}'),
+        ({"text": "one " * 70, "score": 0.83, "year": 2020}, "one " * 70 + "\nyear: 2020"),
+        ({"text": "one", "chunk_id": 9, "department": "HR"}, "one\ndepartment: HR"),
         ({"text": "It is one. It is two.", "sentences": ["It is one.", "It is two."]}, "It is one. It is two."),
         ({"node": NODE | UNREAD, "score": 0.8}, "one\nyear: 2020"),
         ({"id": 1, "version": 2, "score": 0.8, "payload": {"text": "one", "source": "a.pdf"}}, "a.pdf\none"),
@@ -63,3 +65,16 @@ def test_a_printed_document_keeps_its_title():
 def test_passages_by_id():
     assert passages({"S1": "one", "S2": "two"}) == ("one", "two")
     assert passages({"returns": "It takes 30 days.", "fees": "It is free."}) == ("It takes 30 days.", "It is free.")
+
+
+def test_a_scored_records_price_can_be_edited_and_is_no_false_alarm():
+    rows = [
+        {
+            "context": [{"title": f"Kettle {name}", "price": 30 + n, "text": "It is made of steel.", "score": 0.7}],
+            "answer": f"Kettle {name} is made of steel. Its price is ${30 + n}.",
+            "hallucinated": False,
+        }
+        for n, name in enumerate(["Ash", "Elm", "Oak"])
+    ]
+    result = row(audit(rows, "regex", kinds="numbers"))
+    assert (result["n"], result["originals_flagged"], result["edits_flagged"]) == (3, 0, 3)

@@ -18,6 +18,18 @@ from perturb.records import Item, Span
 LONGEST_ANSWER = 50_000
 LONGEST_SOURCE = 1_000_000
 TEXT_FIELDS = ("question", "passages", "answer", "edited_answer")
+_BESIDE_A_TEXT = {
+    *PASSAGE_KEYS,
+    "citations",
+    "confidence",
+    "score",
+    "id",
+    "role",
+    "model",
+    "usage",
+    "metadata",
+    "top_k",
+}
 
 
 def _spans(value: Any, answer: str) -> list[Span] | None:
@@ -111,8 +123,8 @@ def as_shown(item: Item) -> Item:
 
 
 def _out_of_json(value: Any, read: Callable[[Any], str | None]) -> Any:
-    """Return the text of a question or an answer that was logged as an object, if it holds no other sentence."""
+    """Return the text of a question or an answer that was logged as an object, unless its other fields say more."""
     fields = keyed(value) if isinstance(structure(value), dict) else {}
-    text = read(fields) if len(fields) > 1 or fields.keys() & {*QUESTION_KEYS, *ANSWER_KEYS} else None
-    others = [field for name, field in fields.items() if name not in PASSAGE_KEYS and read({name: field}) != text]
-    return text if text and all(len(str(field).split()) < 4 for field in others if isinstance(field, str)) else value
+    said = {name: field for name, field in fields.items() if name not in _BESIDE_A_TEXT}
+    is_a_text = len(said) == 1 and said.keys() <= {*QUESTION_KEYS, *ANSWER_KEYS}
+    return (read(said) if is_a_text else None) or value

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from perturb.data.values import SECRET_NAME, as_json, is_missing, keyed, objects, snake_case, structure
 
-LONGEST_NAME = 12  # words
+LONGEST_NAME, LONGEST_DESCRIPTION = 12, 60  # words
 TEXT_KEYS = ("text", "page_content", "pagecontent", "content", "chunk_text", "passage", "chunk", "document", "body")
 ID_KEYS = ("id", "doc_id", "chunk_id", "source_id", "document.id")
 # Where stores and frameworks put a hit's own fields, and what is attached to them.
@@ -73,7 +73,7 @@ def chunk_text(entry: dict[Any, Any]) -> str | None:
     holders = (field for key in TEXT_KEYS for field in fields if field.key == key and _plain_text(field.value))
     holder = next(holders, None)
     text = _plain_text(holder.value) if holder else ""
-    unread = [name for field in fields if field.key == "excluded_llm_metadata_keys" for name in field.value]
+    unread = [name for field in fields if field.key == "excluded_llm_metadata_keys" for name in _listed(field.value)]
     unread += ["version"] if "payload" in entry else []  # Qdrant's count of updates
     others = [field for field in fields if field is not holder and field.name not in unread]
     readable = [field for field in others if not _is_bookkeeping(field, text)]
@@ -81,11 +81,16 @@ def chunk_text(entry: dict[Any, Any]) -> str | None:
     facts = [field for field in readable if field not in headings]
     if not holder:
         return "" if _only_points(fields, facts) else None
-    if any(not field.attached and not _DESCRIBES.fullmatch(field.key) for field in facts):
+    if own_facts := [field for field in facts if not field.attached and not _DESCRIBES.fullmatch(field.key)]:
         if not any(map(_shows_retrieval, fields)):
             return None
         measures = [field for field in others if _FACT_OF_A_RECORD.fullmatch(field.key) and field not in facts]
         facts += [field for field in measures if not _shows_retrieval(field)]
+        # Figures beside a short description are a record's fields, which edits can use as evidence only in JSON.
+        if len(text.split()) <= LONGEST_DESCRIPTION and any(re.search(r"\d", str(fact.value)) for fact in own_facts):
+            kept = [*headings, *facts, holder._replace(value=text)]
+            if len(record := {field.name: field.value for field in kept}) == len(kept):
+                return as_json(record)
     titles = dict.fromkeys(str(field.value).strip() for field in headings)
     above = [title for title in titles if not re.match(rf"[\s#*]*{re.escape(title)}(?:[\s*]*$|:)", text, re.MULTILINE)]
     below = [f"{name}: {value if isinstance(value, str) else as_json(value)}" for name, _, value, _ in facts]
@@ -120,11 +125,15 @@ def _fields(entry: dict[Any, Any], attached: bool = False) -> Iterator[Field]:
             yield Field(str(name), key, value, attached)
 
 
+def _listed(value: Any) -> Sequence[Any]:
+    return value if isinstance(value, list | tuple) else [value]
+
+
 def _plain_text(value: Any) -> str:
     """Return a text that stands alone or in typed parts. Bedrock gives a table's row as its columns."""
     if not isinstance(value, dict | list | tuple):
         return str(value)
-    parts = [keyed(part) for part in (value if isinstance(value, list | tuple) else [value])]
+    parts = [keyed(part) for part in _listed(value)]
     if all("text" in part and part.keys() <= {"type", "text"} for part in parts):
         return "\n".join(str(part["text"]) for part in parts)
     columns = map(keyed, objects(parts[0].get("row")))
@@ -160,6 +169,6 @@ def _is_bookkeeping(field: Field, text: str) -> bool:
         return str(value).lower() in _OBJECT_TYPES
     if key.endswith("uri"):
         return not (str(value).startswith("http") or _names_a_file(field))
-    pieces = value if isinstance(value, list) else [value]
+    pieces = _listed(value)
     repeats = all(isinstance(piece, str) and piece.strip() in text for piece in pieces)
     return repeats and not _TITLE.fullmatch(key) and (value == text or len(" ".join(pieces).split()) > 3)

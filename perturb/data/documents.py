@@ -1,5 +1,6 @@
 """Where the rows are in a JSON document: in a page of an API, under a key, or in a layout of pandas' `to_json`."""
 
+import re
 from collections.abc import Collection, Iterator
 from typing import Any
 
@@ -8,14 +9,16 @@ from perturb.data.values import column_key, keyed, objects, snake_case
 
 WRAPPER_KEYS = {"data", "rows", "items", "records", "samples", "results"}
 _PAGE_KEYS = WRAPPER_KEYS | {"runs", "traces", "spans", "observations"}
-_PAGING_KEYS = {"meta", "cursors", "pagination", "cursor", "has_more", "next_cursor", "next_page_token", "next_token"}
+_PAGING = re.compile(
+    r"meta|pagination|cursors?|has_more|(?:next|prev|total)\w*|count|limit|offset|page|object|(?:first|last)_id|parsed_query"
+)
 
 
 class Pages:
     """The pages of an API's replies, and whether they say that more follow."""
 
     def __init__(self) -> None:
-        self._numbers: set[Any] = set()
+        self._numbers: set[str] = set()
         self._total = 0
         self._continues: list[bool] = []
 
@@ -28,7 +31,7 @@ class Pages:
         cursors = [value for key, value in paging.items() if key.startswith("next") or key in ("cursor", "has_more")]
         self._continues.append(any(cursors))
         if isinstance(paging.get("total_pages"), int):
-            self._numbers.add(paging.get("page"))
+            self._numbers.add(str(paging.get("page")))
             self._total = paging["total_pages"]
         return rows
 
@@ -38,11 +41,8 @@ class Pages:
 
 
 def _page_rows(document: dict[str, Any]) -> list[Any] | None:
-    names = {snake_case(name): name for name in document}
-    others = names.keys() - _PAGING_KEYS - {"object", "first_id", "last_id", "parsed_query"}
-    if len(others) != 1 or not others <= _PAGE_KEYS:
-        return None
-    rows = document[names[others.pop()]]
+    others = [name for name in document if not _PAGING.fullmatch(snake_case(name))]
+    rows = document[others[0]] if len(others) == 1 and others[0] in _PAGE_KEYS else None
     return rows if isinstance(rows, list) and all(isinstance(row, dict) for row in rows) else None
 
 

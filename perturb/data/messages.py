@@ -23,7 +23,7 @@ _ROLES = {
 _NO_TEXT = re.compile("|".join([r"(?:^|_)id$|^role$|^type$|error|exception|status|reason|thinking", *PASSAGE_KEYS]))
 # The types of a message's parts, or the keys of those that have none.
 _TEXT_TYPES = ("text", "output_text", "input_text")
-_UNSPOKEN_TYPE = re.compile(r"reasoning|thinking|tool|_call")
+_UNSPOKEN_TYPE = re.compile(r"reasoning|(?:redacted_)?thinking|tool[-_]?(?:use|call|result)?")
 _RESULT_TYPE = re.compile(
     r"(?:mcp_)?tool[-_]result|tool_call_response|function_response|\w+_call_output|file_search_call"
 )
@@ -63,18 +63,20 @@ def _text(value: Any, keys: Sequence[str], role: str) -> str | None:
     """Return the text itself, or that under one of `keys`, or that of the last message of a role."""
     value = opened(value)
     if isinstance(value, list):
-        if value and keyed(value[0]).keys() & {"index", "finish_reason"}:  # one of several choices
-            return _text(value[0], keys, role) if role_of(value[0]) in (role, None) else None
+        first = keyed(value[0]) if value else {}
+        if "finish_reason" in first or {"index", "message"} <= first.keys():  # the first of several choices
+            return _text(first, keys, role) if role_of(first) in (role, None) else None
         if any(map(role_of, value)):
             spoken = [entry for entry in value if role_of(entry) == role and not _only_returns(entry, role)]
             return _text(spoken[-1][1] if isinstance(spoken[-1], list) else spoken[-1], keys, role) if spoken else None
         if text := "".join(map(_spoken, value)):
             return text
-        is_choice = len(value) == 1 or (value and keyed(value[0]).keys() & {"message", "content"})
+        is_choice = len(value) == 1 or "message" in first or isinstance(first.get("content"), dict)
         return _text(value[0], keys, role) if is_choice else None
     if isinstance(value, dict):
         fields = unflattened(keyed(value))
-        if fields.get("thought") is True or _UNSPOKEN_TYPE.search(str(fields.get("type"))):
+        kind = str(fields.get("type"))
+        if fields.get("thought") is True or _UNSPOKEN_TYPE.fullmatch(kind) or _RESULT_TYPE.fullmatch(kind):
             return None
         texts = (_text(fields[key], keys, role) for key in keys if key in fields)
         only = [opened(field) for name, field in fields.items() if len(fields) == 1 and not _NO_TEXT.search(name)]

@@ -87,8 +87,9 @@ def _hits(reply: Any, *, retrieved: bool) -> Any:
         return reply
     hits = _hits(opened(fields[name]), retrieved=retrieved)
     if isinstance(hits, list) and len(hits) == 1 and isinstance(hits[0], list):  # Chroma has a list for each query.
-        hits, attached = hits[0], (fields.get("metadatas") or [None])[0]
-        hits = [{"text": a, "metadata": b} for a, b in zip(hits, attached, strict=False)] if attached else hits
+        hits, attached = hits[0], documents(fields.get("metadatas"))
+        if len(attached) == len(hits):
+            hits = [{"text": text, "metadata": metadata} for text, metadata in zip(hits, attached, strict=True)]
     if retrieved:
         return hits
     is_chunks = isinstance(hits, list) and all(
@@ -124,7 +125,9 @@ def passages_in(*payloads: Any) -> Any:
 
 def merged(searches: Iterable[list[Any]]) -> list[Any]:
     """Return the documents of several searches, less those that an earlier search found. Texts go before ids."""
-    searches = list(searches)
+    searches = [search for search in searches if search]
+    if len(searches) == 1:
+        return searches[0]
     kept: list[Any] = []
     for search in list(filter(has_text, searches)) or searches:
         earlier = {as_json(as_cited([document], None)) for document in kept}

@@ -1,5 +1,6 @@
 """OpenTelemetry's spans, with OpenInference's attributes or `gen_ai.*`: as OTLP JSON, or as Phoenix exports them."""
 
+import re
 from base64 import b64decode
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -89,7 +90,7 @@ def _span_rows(row: Row) -> Iterator[Row]:
         trace = str(span.get("trace_id", ""))
         fields = {
             # OTLP prescribes hexadecimal ids, and protobuf's own printer writes base64.
-            "trace_id": b64decode(trace).hex() if len(trace) == 24 and trace.endswith("==") else trace,
+            "trace_id": b64decode(trace).hex() if re.fullmatch("[A-Za-z0-9+/]{22}==", trace) else trace,
             "span_id": span.get("span_id"),
             "parent_id": span.get("parent_span_id"),
             "start_time": span.get("start_time_unix_nano"),

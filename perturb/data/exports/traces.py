@@ -36,7 +36,7 @@ def joined(steps_of: Callable[[dict[str, Any]], list[Step]]) -> Callable[[Iterat
         places: dict[str, list[int]] = {}
         waiting = Spool[tuple[Row, list[Step]]]()
         for row in rows:
-            steps = [] if row.problem else steps_of(row.fields)
+            steps = [] if row.problem else [_with_text_ids(step) for step in steps_of(row.fields)]
             trace = str(steps[0].trace) if steps and steps[0].trace else row.where
             places.setdefault(trace, []).append(len(waiting))
             waiting.append((row._replace(found={}), steps))
@@ -45,6 +45,11 @@ def joined(steps_of: Callable[[dict[str, Any]], list[Step]]) -> Callable[[Iterat
             yield _trace(members) if members else waiting[positions[0]][0]
 
     return read
+
+
+def _with_text_ids(step: Step) -> Step:
+    trace, name, parent = (None if value is None else str(value) for value in (step.trace, step.id, step.parent))
+    return step._replace(trace=trace, id=name, parent=parent)
 
 
 def _trace(members: Sequence[tuple[Row, Step]]) -> Row:
@@ -109,7 +114,7 @@ def _source(steps: Sequence[Step], by_id: Mapping[Any, Step], named: Any) -> Any
     searching = [tool for tool in tools if any(tool in _enclosing(finder, by_id) for finder in finders)]
     source = next(filter(has_text, (retrieved, named)), None)
     source = source or merged(returned(tool.output) for tool in searching) or retrieved or (None if searches else named)
-    if source and not has_text(source):
-        return source
     results = [returned(tool.output) for tool in tools if tool not in searching]
-    return merged([documents(source, retrieved=False), *results]) if results else source
+    if not results or (source and not has_text(source)):
+        return source
+    return merged([documents(source, retrieved=False), *results])
