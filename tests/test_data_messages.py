@@ -254,6 +254,10 @@ OPENINFERENCE = {
         [CHAT | {"gen_ai.input.messages": json.dumps(MESSAGES[:-1])}],
         [SEARCH, {OPERATION: "chat", "gen_ai.completion.0.role": "assistant", "gen_ai.completion.0.content": A}],
         [OPENINFERENCE],
+        [
+            {OPERATION: "execute_tool", "gen_ai.tool.call.result": P[0]},
+            CHAT | {"gen_ai.input.messages": [said("user", "Dogs?"), said("tool", P[1]), said("user", Q)]},
+        ],
     ],
 )
 def test_otlp(spans):

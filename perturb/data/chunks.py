@@ -92,7 +92,7 @@ def chunk_text(entry: dict[Any, Any]) -> str | None:
             if len(record := {field.name: field.value for field in kept}) == len(kept):
                 return as_json(record)
     titles = dict.fromkeys(str(field.value).strip() for field in headings)
-    above = [title for title in titles if not re.match(rf"[\s#*]*{re.escape(title)}(?:[\s*]*$|:)", text, re.MULTILINE)]
+    above = [title for title in titles if not re.match(rf"[\s#*]*{re.escape(title)}(?!\w)", text)]
     below = [f"{name}: {value if isinstance(value, str) else as_json(value)}" for name, _, value, _ in facts]
     return "\n".join([*above, text, *below])
 
@@ -111,7 +111,11 @@ def _only_points(fields: Sequence[Field], facts: Sequence[Field]) -> bool:
 
 def record_of(entry: dict[Any, Any]) -> dict[Any, Any]:
     """Return a record without its embedding and the retriever's score."""
-    return {name: value for name, value in entry.items() if not _MATCH.fullmatch(snake_case(str(name)))}
+    return {
+        name: record_of(value) if isinstance(value, dict) else value
+        for name, value in entry.items()
+        if not _MATCH.fullmatch(snake_case(str(name))) or str(value).isalpha()
+    }
 
 
 def _fields(entry: dict[Any, Any], attached: bool = False) -> Iterator[Field]:

@@ -146,7 +146,7 @@ def turns(messages: Sequence[Any]) -> Iterator[Turn]:
 
     The model saw the turn's own results, then those of earlier turns and the system prompt, in that order here.
     """
-    starts = [n for n, message in enumerate(messages) if role_of(message) == "user" and question_in([message])]
+    starts = _turn_starts(messages)
     prompts = [_text([message], ANSWER_KEYS, "system") for message in messages]
     earlier = [[prompt] for prompt in prompts if prompt and _may_state_facts(prompt)]
     has_searched = False
@@ -162,6 +162,18 @@ def turns(messages: Sequence[Any]) -> Iterator[Turn]:
             has_searched = False  # Azure's context belongs to one turn, and is no part of the history.
         else:
             earlier = [*results, *earlier]
+
+
+def earlier_results(prompt: Any) -> Iterator[list[Any]]:
+    """Yield the tools' results that a call to a model carried over from earlier turns."""
+    messages = opened(keyed(prompt).get("messages", prompt))
+    if isinstance(messages, list) and messages:
+        messages = messages[0] if len(messages) == 1 and isinstance(messages[0], list) else messages  # a batch of one
+        yield from results_in(messages[: max(_turn_starts(messages), default=0)])
+
+
+def _turn_starts(messages: Sequence[Any]) -> list[int]:
+    return [n for n, message in enumerate(messages) if role_of(message) == "user" and question_in([message])]
 
 
 def _may_state_facts(prompt: str) -> bool:

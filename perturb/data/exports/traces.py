@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from perturb.data.corpus import Spool
 from perturb.data.files import Row
-from perturb.data.messages import answer_in, question_in, results_in, returned
+from perturb.data.messages import answer_in, earlier_results, question_in, results_in, returned
 from perturb.data.metadata import names_a_group
 from perturb.data.passages import as_cited, documents, has_text, merged, passages_in
 from perturb.data.values import keyed, opened
@@ -73,6 +73,8 @@ def _trace(members: Sequence[tuple[Row, Step]]) -> Row:
     if not has_text(passages):
         payloads = [opened(payload) for step in (*speakers[:1], root) for payload in (step.output, step.input)]
         passages = merged(results_in(payloads)) or passages
+    elif earlier := [result for step in speakers[:1] for result in earlier_results(step.input)]:
+        passages = merged([documents(passages, retrieved=False), *earlier])
     # Any span may carry the conversation's id.
     ids = {name: value for step in steps for name, value in keyed(step.metadata).items() if names_a_group(name)}
     metadata = opened(root.metadata)
