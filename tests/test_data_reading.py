@@ -11,7 +11,6 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from perturb.data import encoding
 from perturb.data.files import read_rows
 from perturb.data.load import load
 from perturb.errors import BadInput
@@ -114,24 +113,25 @@ def test_a_format_that_cannot_be_shown_names_its_cell():
 
 
 def test_another_code_page_takes_an_encoding():
-    Path("a.csv").write_bytes("context,answer\nЧасы работы,Часы\n".encode("cp1251"))
-    assert load("a.csv", encoding="cp1251")[0][0].answer == "Часы"
-    for named in (None, "utf-8", "klingon", "hex"):
+    Path("a.csv").write_bytes("context,answer\nGodziny otwarcia,Łódź\n".encode("cp1250"))
+    assert load("a.csv", encoding="cp1250")[0][0].answer == "Łódź"
+    for named in ("utf-8", "klingon", "hex"):
         with pytest.raises(BadInput, match="--encoding"):
             load("a.csv", encoding=named)
 
 
+@pytest.mark.parametrize(("text", "saved_as"), [("Часы работы", "cp1251"), ("営業時間は九時からです", "cp932")])
+def test_a_common_code_page_is_not_taken_for_a_western_one(text, saved_as):
+    Path("a.csv").write_bytes(f"context,answer\n{text},{text}\n".encode(saved_as))
+    assert load("a.csv")[0][0].answer == text
+
+
 @pytest.mark.parametrize("saved_as", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252"])
-def test_a_long_file_whose_first_accent_comes_late(saved_as, monkeypatch):
-    for block in range(256, 288, 4):  # some of these end inside a character
-        monkeypatch.setattr(encoding, "BLOCK", block)
-        text = (
-            "context,answer\n"
-            + "The shop is open.,It is open.\n" * 8
-            + "The café’s “crème” is €5.,It’s €5 – net.\n" * 9
-        )
-        Path("a.csv.gz").write_bytes(gzip.compress(text.encode(saved_as)))
-        assert load("a.csv.gz")[0][-1].answer == "It’s €5 – net."
+def test_a_long_file_whose_first_accent_comes_late(saved_as):
+    plain = ("The shop is open. " * 5000 + ",It is open.\n") * 15
+    text = f"context,answer\n{plain}The café’s “crème” is €5.,It’s €5 – net.\n"
+    Path("a.csv.gz").write_bytes(gzip.compress(text.encode(saved_as)))
+    assert load("a.csv.gz")[0][-1].answer == "It’s €5 – net."
 
 
 @pytest.mark.parametrize("content", [b"not gzip", gzip.compress(json.dumps(ROW).encode())[:-9]], ids=["plain", "cut"])
@@ -141,7 +141,7 @@ def test_a_broken_archive_is_named(content):
         load("a.jsonl.gz")
 
 
-@pytest.mark.parametrize("text", ["é≥", "✓", "Ã©Ã©", "padded\0", "padded\0\0"])
+@pytest.mark.parametrize("text", ["é≥", "✓", "Ã©Ã©", "It costs €5.", "padded\0", "padded\0\0"])
 def test_valid_utf8_is_never_taken_for_something_else(text):
     Path("a.csv").write_bytes(f"context,answer\np,{text}\n".encode())
     assert load("a.csv")[0][0].answer == text
