@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: audit test format test-llama benchmark
+.PHONY: audit test format test-llama test-examples benchmark
 
 audit: $(READY)  ## the main job; ARGS="--data mine.csv" adds flags
 	$(BIN)/perturb run --kind numbers $(ARGS)
@@ -20,6 +20,17 @@ format: $(READY)
 
 test-llama: $(READY)  ## the judge against a real llama-server; needs micromamba
 	benchmarks/llama-server.sh
+
+test-examples: $(READY) .tools/ragas/.ready .tools/deepeval/.ready  ## the real Ragas and DeepEval, on a mock server
+	RAGAS_PYTHON=$(CURDIR)/.tools/ragas/bin/python DEEPEVAL_PYTHON=$(CURDIR)/.tools/deepeval/bin/python \
+		$(BIN)/pytest tests/test_examples.py
+
+.tools/ragas/.ready: PACKAGES := ragas "langchain-community<0.4.2"
+.tools/deepeval/.ready: PACKAGES := deepeval
+.tools/%/.ready:
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet $(PACKAGES)
+	touch $@
 
 benchmark: $(READY)  ## DATA=path/to/qa_test.parquet
 	$(BIN)/python benchmarks/speed.py $(DATA) $(ARGS)

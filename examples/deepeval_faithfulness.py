@@ -30,4 +30,6 @@ async def faithfulness(question: str | None, passages: list[str], answer: str) -
     metric = FaithfulnessMetric(model=model, penalize_ambiguous_claims=True)
     case = LLMTestCase(input=question or "", actual_output=answer, retrieval_context=passages)
     await metric.a_measure(case, _show_indicator=False)
+    if not metric.verdicts or len(metric.verdicts) < len(metric.claims):  # DeepEval scores no verdicts as a pass.
+        return {"error": f"DeepEval gave {len(metric.verdicts)} verdicts for {len(metric.claims)} claims"}
     return {"score": metric.score, "reason": metric.reason}

@@ -17,7 +17,8 @@ from ragas.llms import llm_factory
 from ragas.metrics.collections import Faithfulness
 
 client = AsyncOpenAI(base_url=os.environ["JUDGE_URL"], api_key=os.environ.get("JUDGE_API_KEY", "unused"))
-metric = Faithfulness(llm=llm_factory(os.environ["JUDGE_MODEL"], client=client))
+# Ragas's own cap of 1,024 tokens cuts off the verdicts on a long answer.
+metric = Faithfulness(llm=llm_factory(os.environ["JUDGE_MODEL"], client=client, max_tokens=8192))
 
 
 async def faithfulness(question: str | None, passages: list[str], answer: str) -> float:

@@ -1,6 +1,6 @@
 """The real Ragas and DeepEval, each from its own environment, against a loopback server with scripted replies.
 
-Set RAGAS_PYTHON or DEEPEVAL_PYTHON to an interpreter that has the library.
+`make test-examples` installs both and runs these. It sets RAGAS_PYTHON and DEEPEVAL_PYTHON to their interpreters.
 """
 
 import json
@@ -10,7 +10,7 @@ import re
 import pytest
 
 from tests.conftest import ROOT
-from tests.helpers import row
+from tests.helpers import text, verdict
 from tests.pairs import ROWS, audit, verdicts
 from tests.server import chat
 
@@ -31,14 +31,35 @@ def scripted(request):
     return chat(json.dumps(reply))
 
 
-@pytest.mark.parametrize("library", ["ragas", "deepeval"])
-def test_an_unsupported_claim_is_flagged(library, server, monkeypatch):
-    python = os.environ.get(f"{library.upper()}_PYTHON") or pytest.skip(f"needs {library.upper()}_PYTHON")
+@pytest.fixture
+def example(server, monkeypatch):
     monkeypatch.setenv("JUDGE_URL", server.url)
     monkeypatch.setenv("JUDGE_MODEL", "scripted")
+    monkeypatch.setenv("OPENAI_API_KEY", "not-for-this-server")
     server.script = [scripted]
-    spec = f"{ROOT}/examples/{library}_faithfulness.py:faithfulness python={python} high=supported threshold=1"
+
+    def spec_of(library):
+        python = os.environ.get(f"{library.upper()}_PYTHON") or pytest.skip("run by `make test-examples`")
+        return f"{ROOT}/examples/{library}_faithfulness.py:faithfulness python={python} high=supported threshold=1"
+
+    return spec_of
+
+
+def test_ragas_has_room_for_a_long_answer(example, server):
+    assert verdict(example("ragas"), text("right 1", "source 1")).score == 1
+    assert {request["max_tokens"] for request in server.requests} == {8192}
+
+
+def test_deepeval_does_not_pass_an_answer_that_got_no_verdicts(example, server):
+    server.script = [chat(json.dumps({"truths": ["a"], "claims": ["b"], "verdicts": [], "reason": "c"}))]
+    assert verdict(example("deepeval")).error == "DeepEval gave 0 verdicts for 1 claims"
+
+
+@pytest.mark.parametrize("library", ["ragas", "deepeval"])
+def test_an_unsupported_claim_is_flagged(library, example, server):
+    spec = example(library)
     audit(spec, max_calls=3, out="run")
     run = audit(f"{spec} concurrency=4", out="run")
     assert [(one.score, one.error) for one in verdicts(run, "original")] == [(1, None)] * len(ROWS)
-    assert row(run, "given")["rate"] == 1
+    assert [one.score for one in verdicts(run, "edited")] == [0] * len(ROWS)
+    assert not any("not-for-this-server" in str(headers) for headers in server.sent_headers)
