@@ -12,7 +12,7 @@ from perturb import Verdict
 from perturb.errors import Unavailable
 from perturb.scoring import cluster as scoring
 from perturb.scoring.spec import prepare
-from tests.helpers import text
+from tests.helpers import plans, text
 from tests.pairs import audit, command, returning, scores, write
 from tests.server import Reply, chat
 
@@ -59,6 +59,13 @@ def test_a_cluster_that_goes_stops_the_run_with_what_was_scored(cluster, cli, se
     assert expected in printed
     assert "What was scored is saved" in printed
     assert scores(perturb.score("run")) == {1}
+
+
+def test_a_checker_that_fails_on_every_input_is_stopped(cluster, server):
+    server.script = [chat("It depends.")]
+    with pytest.raises(Unavailable, match="in a row"):
+        audit(f"judge url={server.url} model=m", data=plans(40), scheduler=cluster.scheduler_address)
+    assert len(server.requests) < 20
 
 
 def test_a_worker_with_other_code_is_refused():

@@ -2,6 +2,8 @@
 
 import asyncio
 import json
+import sys
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +13,7 @@ import perturb
 from perturb import Verdict
 from perturb.errors import BadInput
 from perturb.scoring.local import score_batch
+from perturb.scoring.spec import prepare
 from tests.helpers import row, text, verdict
 
 SOURCE = "The Acme plan costs $1,200.00 and covers 150 seats for twelve months."
@@ -105,3 +108,31 @@ def test_citation_is_not_applicable_without_passage_labels():
     run = perturb.run(data="demo", kinds="citation", detectors=["regex", "regex preset=tutorial name=naive"], out="run")
     assert [r["status"] for r in run.summary["results"]] == ["scored", "not applicable"]
     assert run.exit_status == 0
+
+
+ABOUT = '''import functools
+def bare(question, passages, answer, limit=0): return 0
+def described(question, passages, answer, limit=0):
+    """Compare the answer's numbers
+    with the source's. Then more."""
+bare_partial, described_partial = functools.partial(bare, limit=1), functools.partial(described, limit=1)
+'''
+
+
+@pytest.mark.parametrize("settings", ["", f"python={sys.executable}"])
+def test_a_function_is_described_by_its_own_docstring_or_not_at_all(settings):
+    Path("mine.py").write_text(ABOUT)
+    names = ("bare", "bare_partial", "described", "described_partial")
+    about = [prepare(f"mine.py:{name} {settings}").info.about for name in names]
+    assert about == [None, None, *["Compare the answer's numbers with the source's."] * 2]
+
+
+def test_an_object_is_described_by_its_own_docstring_or_not_at_all():
+    @dataclass
+    class Bare:
+        def score(self, inputs):
+            return []
+
+    assert prepare(Bare()).info.about is None
+    assert "on a server" in prepare("judge url=http://judge.invalid/v1 model=m").info.about
+    assert "Lynx" in prepare("lynx url=http://judge.invalid/v1").info.about

@@ -10,7 +10,7 @@ from tokenizers import Tokenizer, models, pre_tokenizers, processors, trainers
 
 import perturb
 from perturb.data.load import load
-from perturb.errors import Unavailable
+from perturb.errors import BadInput, Unavailable
 from perturb.scoring.local import score_batch
 from perturb_detectors import logprob
 from perturb_detectors.models import Batcher
@@ -233,6 +233,19 @@ def test_the_default_models_score_a_plain_error_higher(spec):
     source = "The library opens at 9 am. A yearly card costs $35."
     right, wrong = from_the_hub(spec).score([text(f"A yearly card costs ${n}.", source) for n in (35, 80)])
     assert right.score < 0.5 < wrong.score
+
+
+def test_what_yes_means_in_a_users_prompt_is_settled_or_stated(checkpoints):
+    Path("prompt.txt").write_text(
+        "Premise: {{context}}\n\nHypothesis: {{answer}}\n\nDo they contradict? Reply yes or no."
+    )
+    spec, one = f"judge model={checkpoints}/causal prompt=prompt.txt", text("It costs 5.", "It costs 6.")
+    plain, turned = (
+        verdict(f"{spec} supported={a} unsupported={b}", one).score for a, b in [("yes", "no"), ("No", "Yes")]
+    )
+    assert plain == pytest.approx(1 - turned, abs=1e-4)
+    with pytest.raises(BadInput, match="supported=Yes unsupported=No"):  # A random model has no direction.
+        loaded(spec)
 
 
 def test_the_default_judge_reads_the_source():

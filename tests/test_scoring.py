@@ -122,12 +122,11 @@ def test_the_cache_keeps_every_score_but_no_error_and_nothing_without_a_version(
     assert not cache.sample(INFO.model_copy(update={"type": "other"}))
 
 
-def test_the_cache_passes_over_a_damaged_score_and_caps_a_long_one():
-    Cache().put(INFO, [("long", Verdict(score=1, raw=LONG)), ("damaged", Verdict(score=1))])
+def test_the_cache_passes_over_a_damaged_score():
+    Cache().put(INFO, [("whole", Verdict(score=1)), ("damaged", Verdict(score=1))])
     with closing(sqlite3.connect(Cache().path)) as database, database:
         database.execute("UPDATE verdicts SET verdict = '{' WHERE input = 'damaged'")
-    (found,) = Cache().get(INFO, ["long", "damaged"]).values()
-    assert len(found.raw) <= 4000
+    assert list(Cache().get(INFO, ["whole", "damaged"])) == ["whole"]
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,7 @@
 """What OpenAI, Gemini, OpenRouter, Azure and Ollama are reported to do, played by a loopback server."""
 
+import json
+import re
 from os.path import commonprefix
 
 import pytest
@@ -7,7 +9,7 @@ import pytest
 import perturb
 from perturb.errors import Unavailable
 from tests.helpers import loaded, text, verdict
-from tests.server import GOOD, Reply, audit, chat, prompt_of
+from tests.server import GOOD, Reply, audit, chat, pairs_file, prompt_of
 
 
 def google(code, message, *details):
@@ -16,11 +18,6 @@ def google(code, message, *details):
 
 def counted(tokens):
     return chat('{"reason": "fine", "supported": true}', usage={"prompt_tokens": tokens, "completion_tokens": 9})
-
-
-def detector_summary():
-    (summary,) = perturb.load_run("run").summary["detectors"]
-    return summary
 
 
 @pytest.fixture
@@ -51,10 +48,14 @@ def test_refused_logprobs_are_left_out_and_recorded_once(server, judge, cli, ref
         (google(400, "API key not valid. Please pass a valid API key.", {"reason": "API_KEY_INVALID"}), "API key", 1),
         (google(400, "API key expired. Please renew the API key."), "expired", 1),
         (Reply({"error": "Incorrect API key provided"}, 400), "Incorrect API key", 1),
-        (google(400, "User location is not supported for the API use."), "location", 6),
-        (Reply("Forbidden", 403), "HTTP 403: Forbidden", 6),
-        (chat("", finish_reason="length"), "raise max_tokens= (now 512)", 6),
-        (chat('{"supported": true, "reason": "The sou', finish_reason="length"), "raise max_tokens=", 6),
+        (google(400, "User location is not supported for the API use."), "location", 10),
+        (Reply("Forbidden", 403), "HTTP 403: Forbidden", 10),
+        (chat("", finish_reason="length"), "raise max_tokens= (now 16384)", 40),
+        (Reply({"error": {"message": "No endpoints found"}}), "No endpoints found", 10),
+        (Reply({"error": {"code": 402, "message": "Insufficient credits"}}), "Insufficient credits", 1),
+        (chat("It depends."), "verdict", 10),
+        (Reply({"error": {"message": "max_tokens is too large: 512."}}, 400), "max_tokens is too large", 10),
+        (Reply({"error": {"message": "`max_tokens` must be less than or equal to `256`"}}, 400), "less than", 10),
     ],
 )
 def test_what_fails_every_input_stops_the_run_with_its_cause(server, judge, cli, reply, cause, calls):
@@ -69,10 +70,67 @@ def test_a_service_that_forbids_everything_stops_the_run(server, cli):
     assert len(server.requests) <= 10
 
 
-def test_replies_that_are_cut_after_one_was_not_are_only_errors(server, judge, cli):
-    server.script = [GOOD, chat("", finish_reason="length")]
-    cli(*audit(judge, 6), status=3)
-    assert (len(server.requests), detector_summary()["errors"]) == (12, 11)
+@pytest.mark.parametrize(("words", "calls"), [("Your credit balance is too low", 2), ("Please top up", 11)])
+def test_a_balance_that_is_spent_after_one_success_stops_the_run(server, judge, cli, words, calls):
+    server.script = [GOOD, Reply({"error": {"message": words}}, 400)]
+    assert words in cli(*audit(judge, 30), status=3).stderr
+    assert len(server.requests) == calls
+
+
+@pytest.mark.parametrize(
+    "failure",
+    [
+        Reply({"error": {"code": 429, "message": "Rate limited upstream"}}),
+        chat('{"supported": fal', "error", error={"code": 502, "message": "Provider disconnected"}),
+    ],
+)
+def test_an_error_inside_a_200_is_retried(server, judge, monkeypatch, failure):
+    monkeypatch.setattr("tenacity.nap.time.sleep", lambda _: None)
+    server.script = [failure, GOOD]
+    assert (verdict(judge).score, len(server.requests)) == (0, 2)
+
+
+def groq(generation):
+    error = {"message": "Failed to generate JSON.", "code": "json_validate_failed", "failed_generation": generation}
+    return Reply({"error": error}, 400)
+
+
+@pytest.mark.parametrize(
+    "cut",
+    [chat("", "length"), chat("<think>Yes, or", "length"), groq("max completion tokens reached before a document")],
+)
+def test_a_thinking_model_gets_more_room_and_keeps_it(server, judge, cli, cut):
+    server.script = [lambda request: GOOD if request["max_tokens"] > 3000 else cut]
+    cli(*audit(judge, 2))
+    assert [request["max_tokens"] for request in server.requests] == [512, 2048, 8192, 8192, 8192, 8192]
+    assert "max_tokens to 8192" in perturb.load_run("run").manifest["detectors"][0]["adaptations"][0]
+
+
+@pytest.mark.parametrize("settings", ["max_tokens=512", """extra='{"max_tokens": 512}'"""])
+def test_the_users_own_max_tokens_is_not_raised(server, judge, settings):
+    server.script = [chat("", "length")]
+    assert "(now 512)" in verdict(f"{judge} {settings}").error
+    assert len(server.requests) == 1
+
+
+@pytest.mark.parametrize("proxied", [False, True])
+def test_the_models_text_in_an_error_is_not_taken_for_the_servers(server, judge, proxied):
+    reply = groq("The oven temperature is wrong, says the content filter.")
+    wrapped = Reply({"error": {"message": "Provider error", "metadata": {"raw": json.dumps(reply.body)}}}, 400)
+    server.script = [wrapped if proxied else reply, GOOD]
+    failed, scored = loaded(judge).score([text("One."), text("Two.")])
+    assert (failed.error[:8], scored.score, server.requests[1]["temperature"]) == ("HTTP 400", 0, 0)
+
+
+def test_the_schema_of_a_scale_has_no_enum_of_integers(server, judge):
+    refusal, good = google(400, "Invalid value at 'enum[0]' (TYPE_STRING), 0"), chat('{"score": 5}')
+    server.script = [lambda request: refusal if "enum" in str(request["response_format"]) else good]
+    assert verdict(f"{judge} scale=0-5").score == 0
+
+
+def test_the_responses_api_gets_a_clear_message(server, cli):
+    assert "Remove /responses" in cli(*audit(f"judge url={server.url}/responses/ model=m"), status=2).stderr
+    assert not server.requests
 
 
 def test_a_retry_delay_in_the_body_is_waited_for(server, judge, monkeypatch):
@@ -123,10 +181,12 @@ def test_one_blocked_input_is_one_error_and_the_rest_is_scored(server, judge, cl
     assert (len(server.requests), run.manifest["detectors"][0]["adaptations"]) == (6, [])
 
 
-def test_a_filter_on_the_first_inputs_does_not_stop_the_run(server, judge, cli):
-    server.script = [*[Reply({"error": MODERATION}, 403)] * 8, GOOD]
-    cli(*audit(judge, 6), status=3)
-    assert (len(server.requests), detector_summary()["errors"]) == (12, 8)
+def test_a_filter_on_most_inputs_does_not_stop_the_run(server, judge):
+    blocked = Reply({"error": MODERATION}, 403)
+    server.script = [lambda request: GOOD if re.search(r"Shop [147] ", prompt_of(request)) else blocked]
+    run = perturb.run(data=pairs_file(10), kinds="given", n="all", detectors=judge, out="run")
+    verdicts = [run.verdict("judge", case.id, side) for case in run.cases for side in ("original", "edited")]
+    assert sum(one.score is not None for one in verdicts if one) == 6
 
 
 def test_a_count_of_uncached_tokens_alone_is_scored(server, judge):

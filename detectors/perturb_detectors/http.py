@@ -3,53 +3,55 @@
 import json
 import math
 from collections.abc import Sequence
-from typing import Annotated
 
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
-from perturb.chat.endpoint import Endpoint, checked_url
-from perturb.chat.failures import CallFailed, Refused, Trial
-from perturb.chat.settings import headers_setting, json_setting
+from perturb.chat.failures import CallFailed
+from perturb.chat.settings import json_setting
 from perturb.chat.transport import Transport
 from perturb.records import Input, Verdict, digest
 from perturb.scoring import detector
+from perturb.scoring.servers import ServerSettings
+from perturb_detectors.limits import Limits
 from perturb_detectors.reply_path import ReplyPath
-from perturb_detectors.templates import fields, fill_json, placeholders
+from perturb_detectors.templates import fields, fill_json, json_placeholders
 
 DEFAULT_BODY = '{"question": "{{question}}", "passages": "{{passages}}", "answer": "{{answer}}"}'
 
 
 class Http(detector.Traits):
-    """POST a JSON template to a URL, and read the score at a path."""
+    """A service that takes JSON over HTTP and answers with a score."""
 
-    class Settings(detector.Settings):
-        url: Annotated[str, AfterValidator(checked_url)]
+    tested = "no: mocks"
+
+    class Settings(ServerSettings):
         body: str = DEFAULT_BODY
+        body_without_question: str | None = None
         score: str = "score"
         reason: str | None = None
-        headers: str = "{}"
         min: float | None = None
         max: float | None = None
-        concurrency: int = Field(1, ge=1, le=1024)
+        limits: str = "{}"
+        try_first: bool = False
         timeout: float = Field(60, gt=0)
-        retries: int = Field(3, ge=0, le=10)
 
     def __init__(self, settings: Settings) -> None:
-        self.settings, self.concurrency = settings, settings.concurrency
-        template = json_setting(settings.body, "body")
-        self.endpoint = Endpoint(settings.url, headers_setting(settings.headers), template)
+        self.settings, self.concurrency, self.try_first = settings, settings.concurrency, settings.try_first
+        templates = [json_setting(settings.body, "body")]
+        if settings.body_without_question:
+            templates.append(json_setting(settings.body_without_question, "body_without_question"))
+        self.endpoint, self.limits = settings.endpoint(templates), Limits.read(settings.limits)
         self.host = self.model = self.endpoint.host
         self.score_path = ReplyPath(settings.score, "score")
         self.reason_path = ReplyPath(settings.reason, "reason") if settings.reason else None
         paths_in_files = [path.expression for path in (self.score_path, self.reason_path) if path and path.in_a_file]
-        self.revision = digest(template, *self.endpoint.choices(), *paths_in_files)
-        used = set(placeholders(json.dumps(template), "body="))
-        self.sees_passage_labels = bool(used & {"source", "passages", "passage_ids"})
+        self.revision = digest(*templates, *self.endpoint.choices(), *paths_in_files)
+        used = {name for template in templates for name in json_placeholders(template)}
+        self.sees_passage_labels = bool(used & {"source", "passages", "passage_ids", "passage_id"})
 
     def load(self) -> None:
-        self.target = self.endpoint.resolve()
-        self.transport = Transport(self.target, self.settings.timeout, self.settings.retries)
-        self.trial = Trial(self.target.host)
+        self.transport = Transport(self.endpoint)
+        self.target = self.transport.target
 
     def close(self) -> None:
         self.transport.close()
@@ -58,13 +60,12 @@ class Http(detector.Traits):
         return [self._score(one) for one in inputs]
 
     def _score(self, one: Input) -> Verdict:
+        if error := self.limits.exceeded(one):
+            return Verdict(error=error)
         try:
-            body = self.transport.post(fill_json(self.target.body, fields(one)))
+            body = self.transport.post(fill_json(self.target.body[0 if one.question else -1], fields(one)))
         except CallFailed as failure:
-            if isinstance(failure, Refused) and failure.status == 403:  # a service's 400 is often about one input
-                self.trial.fail(str(failure))
             return Verdict(error=str(failure), raw=failure.body)
-        self.trial.passed = True
         settings, raw = self.settings, self.target.redact(body)
         try:
             reply = json.loads(body)

@@ -43,8 +43,9 @@ def spans_of(offsets: Sequence[Sequence[int]], probabilities: Sequence[float]) -
 
 
 class Lettuce(LocalModel):
-    """LettuceDetect's token classifier."""
+    """A token classifier run by LettuceDetect, which marks the unsupported words of an answer."""
 
+    tested = "no: a stand-in"
     batch_size = 8
 
     class Settings(detector.Settings):

@@ -31,7 +31,9 @@ def to_score(log_probability: float) -> float:
 
 
 class Logprob(LocalModel):
-    """A local causal model's lowest token log-probability on numbers and names."""
+    """A language model's surprise at the numbers and names in an answer, once it has read the source."""
+
+    tested = "yes"
 
     class Settings(detector.Settings):
         model: str = "HuggingFaceTB/SmolLM2-135M-Instruct"

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 from perturb import hub
 from perturb.errors import Unavailable
-from perturb.records import Input, digest
+from perturb.records import High, Input, digest
 from perturb.scoring.detector import Traits
 
 T = TypeVar("T")
@@ -64,7 +64,7 @@ def _has_weights(model: str, commit: str) -> bool:
 
 
 class LocalModel(Traits):
-    high = "unsupported"
+    high: High = "unsupported"
 
     def __init__(self, model: str, device: str, rules_version: int) -> None:
         self.model: str = model

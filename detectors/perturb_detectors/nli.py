@@ -50,8 +50,10 @@ def project_positions_once(network: Any) -> None:
 
 
 class Nli(LocalModel):
-    """Any NLI cross-encoder; the answer scores as its worst claim."""
+    """An entailment model that reads each claim against the source, and scores an answer as its worst claim."""
 
+    tested = "yes"
+    splits_claims = True
     batch_size = 8
     sees_passage_labels = False
 

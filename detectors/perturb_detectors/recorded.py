@@ -14,8 +14,9 @@ TRUTH_VALUES = {"true": 1.0, "false": 0.0}
 
 
 class Recorded(detector.Traits):
-    """Scores from a file, under the ids that `perturb export` wrote, plain or blind."""
+    """Scores that were made elsewhere, read from a file."""
 
+    tested = "yes"
     batch_size = 4096
     seconds_per_token = 0.0
     free = True

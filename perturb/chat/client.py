@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from threading import Lock
 from typing import Any
@@ -12,16 +12,15 @@ import httpx
 from perturb.chat.endpoint import Endpoint, exported
 from perturb.chat.failures import FILTER, CallFailed, Refused, filtered, own_words
 from perturb.chat.transport import Transport
-from perturb.chat.window import Window
+from perturb.chat.window import Window, cut_short
 from perturb.errors import BadInput, Unavailable
-from perturb.portable.keys import USER, may_name_a_key
+
+Messages = Sequence[Mapping[str, str]]
 
 DEFAULT_KEY_ENV = "OPENAI_API_KEY"
-NO_KEY = "none"
-NO_KEY_WAS_SENT = (
-    "No key was sent: add key_env=NAME, with the name of the environment variable that holds it. Without that, "
-    f"{DEFAULT_KEY_ENV} goes only to OpenAI, or to the host in OPENAI_BASE_URL."
-)
+MORE_ROOM, MOST_ROOM = 4, 16_384  # how `max_tokens` grows for a model that thinks before it answers
+# With a response format, Groq reports a reply that was cut off as a 400.
+CUT_OFF_AS_AN_ERROR = re.compile(r'"failed_generation"\s*:\s*"max completion tokens reached')
 # What to leave out when a server's refusal names it, and the words that name it.
 REFUSABLE = {
     "temperature": "temperature",
@@ -36,14 +35,16 @@ UNKNOWN_MODEL = re.compile(r"model.{0,80}(not found|not exist|not_found|not a va
 class Completion:
     """A reply, with keys redacted from its texts."""
 
-    content: str
     raw: str
-    refusal: str | None
-    logprobs: Any  # the content's tokens, if the server sent them
-    prompt_tokens: int
-    tokens: int | None
+    max_tokens: int  # as it was sent
     cut_off: bool  # the reply ran into `max_tokens`
-    truncated: bool | None  # the server cut the prompt to its window; None if it gave no count of tokens
+    content: str = ""
+    refusal: str | None = None
+    logprobs: Any = None  # the content's tokens, if the server sent them
+    prompt_tokens: int = 0
+    tokens: int | None = None
+    truncated: bool | None = None  # the server cut the prompt to its window; None if it gave no count of tokens
+    lost_most: str | None = None  # the error to give, if it cut so much that the reply is worthless
 
 
 def _completions_url(url: str) -> str:
@@ -64,45 +65,69 @@ def _takes_openai_key(address: str) -> bool:
 class Chat:
     """Threads may share it. It needs no key and opens no connection before `open()`.
 
-    `endpoint.body` is merged into each request. `key_env` names the variable that holds the key, or is "none".
-    Left out, it is `OPENAI_API_KEY`, but only for OpenAI's host or the one in `OPENAI_BASE_URL`.
+    `endpoint.body` is merged into each request. An endpoint with no `key_env` and no key of its own gets
+    `OPENAI_API_KEY`, but only at OpenAI's host or the one in `OPENAI_BASE_URL`.
     """
 
-    def __init__(self, endpoint: Endpoint, model: str, *, key_env: str | None, timeout: float, retries: int) -> None:
+    def __init__(self, endpoint: Endpoint, model: str, *, may_add_tokens: bool) -> None:
         if not isinstance(endpoint.body, dict) or endpoint.body.keys() & {"messages", "model", "stream"}:
             raise BadInput("extra= must be a JSON object of server options, other than messages, model and stream.")
-        self.endpoint, self.model, self.timeout, self.retries = endpoint, model, timeout, retries
-        self.key_env = key_env
+        if endpoint.address.partition("?")[0].rstrip("/").endswith("/responses"):
+            raise BadInput(
+                "url= ends in /responses, but perturb speaks the Chat Completions API. Remove /responses from the "
+                "address: most servers offer both."
+            )
+        self.endpoint, self.model = endpoint, model
+        self.may_add_tokens = may_add_tokens and not endpoint.body.keys() & {"max_tokens", "max_completion_tokens"}
         self.adaptations: list[str] = []
         self.refused: set[str] = set()
+        self.room = 0  # the largest `max_tokens` that a reply has needed
         self.window, self.lock = Window(), Lock()
 
-    def _key_variable(self) -> str | None:
-        if self.key_env is not None:
-            return None if self.key_env == NO_KEY else self.key_env
-        if self._has_own_key() or not _takes_openai_key(self.endpoint.address):
-            return None
-        return DEFAULT_KEY_ENV if exported(DEFAULT_KEY_ENV) else None
-
-    def _has_own_key(self) -> bool:
-        return bool(USER.search(self.endpoint.address)) or any(map(may_name_a_key, self.endpoint.headers))
-
     def open(self) -> None:
-        headers = dict(self.endpoint.headers)
-        if variable := self._key_variable():
-            headers["Authorization"] = f"Bearer ${{{variable}}}"
-        target = replace(self.endpoint, headers=headers).resolve()
-        self.target = replace(target, url=_completions_url(target.url))
-        advice = "" if variable or self._has_own_key() else NO_KEY_WAS_SENT
-        self.transport = Transport(self.target, self.timeout, self.retries, if_unauthorized=advice)
+        endpoint = self.endpoint
+        is_keyless = endpoint.key_env is None and not endpoint.has_own_key
+        if is_keyless and exported(DEFAULT_KEY_ENV) and _takes_openai_key(endpoint.address):
+            endpoint = replace(endpoint, key_env=DEFAULT_KEY_ENV)
+        self.transport = Transport(endpoint, errors_in_200=True)
+        target = self.transport.target
+        self.target = self.transport.target = replace(target, url=_completions_url(target.url))
 
     def close(self) -> None:
         self.transport.close()
 
-    def complete(self, prompt: str, options: Mapping[str, Any]) -> Completion:
-        """Raises `CallFailed` for this prompt, or `Unavailable` where no other would fare better."""
-        sent = self.window.sending(prompt)
-        body, redact = self._post(prompt, options), self.target.redact
+    def note(self, adaptation: str) -> None:
+        """Record, once, something that was changed or found out to suit the server."""
+        with self.lock:
+            if adaptation not in self.adaptations:
+                self.adaptations.append(adaptation)
+
+    def complete(
+        self, messages: Messages, options: Mapping[str, Any], suffices: Callable[[Completion], bool]
+    ) -> Completion:
+        """Ask for a reply, and again with more room for as long as it is cut off before it `suffices`.
+
+        It raises `CallFailed` for these messages, or `Unavailable` where no others would fare better.
+        """
+        room = max(options["max_tokens"], self.room)
+        reply = self._complete(messages, {**options, "max_tokens": room})
+        while reply.cut_off and self.may_add_tokens and room < MOST_ROOM and not suffices(reply):
+            room = min(room * MORE_ROOM, MOST_ROOM)
+            reply = self._complete(messages, {**options, "max_tokens": room})
+            if not reply.cut_off:
+                self.room = max(self.room, room)
+                self.note(f"a reply was cut off: raised max_tokens to {room}")
+        return reply
+
+    def _complete(self, messages: Messages, options: Mapping[str, Any]) -> Completion:
+        prompt, redact = "\n".join(message["content"] for message in messages), self.target.redact
+        sent, room = self.window.sending(prompt), self.target.body.get("max_tokens", options["max_tokens"])
+        try:
+            body = self._post(messages, options)
+        except Refused as failure:
+            if not CUT_OFF_AS_AN_ERROR.search(failure.body or ""):
+                raise
+            return Completion(raw=failure.body or "", max_tokens=room, cut_off=True)
         raw = redact(body)
         try:
             reply = json.loads(body)
@@ -115,29 +140,31 @@ class Chat:
             read, written = int(usage.get("prompt_tokens") or 0), int(usage.get("completion_tokens") or 0)
         except (ValueError, LookupError, TypeError, AttributeError):
             raise CallFailed(f"the reply is not a chat completion: {' '.join(raw.split())[:200]}", 200, raw) from None
-        logprobs = choice.get("logprobs")
+        logprobs, truncated = choice.get("logprobs"), self.window.was_cut(sent, read) if read else None
         return Completion(
-            content=redact(content),
             raw=raw,
+            max_tokens=room,
+            cut_off=finish == "length",
+            content=redact(content),
             refusal=redact(str(refusal)) if refusal else None,
             logprobs=logprobs.get("content") if isinstance(logprobs, dict) else None,
             prompt_tokens=read,
             tokens=read + written or None,
-            cut_off=finish == "length",
-            truncated=self.window.was_cut(sent, read) if read else None,
+            truncated=truncated,
+            lost_most=cut_short(read, prompt) if truncated else None,
         )
 
-    def _request(self, prompt: str, options: Mapping[str, Any]) -> dict[str, Any]:
+    def _request(self, messages: Messages, options: Mapping[str, Any]) -> dict[str, Any]:
         refused = self.refused.copy()
         kept = {name: value for name, value in options.items() if name.removeprefix("top_") not in refused}
         if "max_tokens" in refused:
-            kept["max_completion_tokens"] = options.get("max_tokens")
-        return {"model": self.model, "messages": [{"role": "user", "content": prompt}], **kept, **self.target.body}
+            kept["max_completion_tokens"] = options["max_tokens"]
+        return {"model": self.model, "messages": messages, **kept, **self.target.body}
 
-    def _post(self, prompt: str, options: Mapping[str, Any]) -> str:
-        """Send the prompt, adapting once to each option that the server refuses."""
+    def _post(self, messages: Messages, options: Mapping[str, Any]) -> str:
+        """Send the messages, adapting once to each option that the server refuses."""
         while True:
-            request = self._request(prompt, options)
+            request = self._request(messages, options)
             try:
                 return self.transport.post(request)
             except Refused as failure:
@@ -148,11 +175,6 @@ class Chat:
                     raise Unavailable(f"{self.target.host} answered {failure}") from None
                 if option is None:
                     raise
-                self._adapt(option)
-
-    def _adapt(self, option: str) -> None:
-        with self.lock:
-            if option not in self.refused:
                 self.refused.add(option)
                 change = "sent max_completion_tokens" if option == "max_tokens" else "left it out"
-                self.adaptations.append(f"the server refused {option}: {change}")
+                self.note(f"the server refused {option}: {change}")

@@ -19,6 +19,7 @@ from perturb.portable.keys import (
 )
 from perturb.portable.redaction import redact
 
+NO_KEY = "none"
 VARIABLE = re.compile(r"\$\{(\w+)\}|\$([A-Za-z_]\w*)")
 # In a body, `$5`, `$ref` and `$HOME` are text. A second `$` in front escapes a variable.
 BODY_VARIABLE = re.compile(r"(?P<escape>\$?)(?P<variable>\$\{(?P<name>[A-Za-z_]\w*)\})")
@@ -100,6 +101,20 @@ class Endpoint:
     url: str = field(repr=False)
     headers: Mapping[str, str] = field(repr=False)
     body: Any = field(repr=False)
+    path: str  # for a URL that has none
+    key_env: str | None
+    key_header: str | None
+    timeout: float
+    retries: int
+
+    @property
+    def has_own_key(self) -> bool:
+        """Whether the URL or a header carries a key."""
+        return bool(USER.search(self.address)) or any(map(may_name_a_key, self.headers))
+
+    @property
+    def sends_a_key(self) -> bool:
+        return self.has_own_key or self.key_env not in (None, NO_KEY)
 
     @property
     def address(self) -> str:
@@ -124,8 +139,8 @@ class Endpoint:
     def choices(self) -> list[str]:
         """Values from the environment that can change a score, such as a model's name. Keys do not."""
         names = [name for name, is_key in self._body_variables().items() if not is_key]
-        if not _is_address(self.url):
-            names += [braced or bare for braced, bare in VARIABLE.findall(self.url)]
+        address = self.path if _is_address(self.url) else self.url + self.path
+        names += [braced or bare for braced, bare in VARIABLE.findall(address)]
         return [value for name in names if not may_name_a_key(name) and (value := exported(name))]
 
     def routing(self) -> list[tuple[str, str]]:
@@ -136,12 +151,17 @@ class Endpoint:
         url = VARIABLE.sub(_in_url, self.url)
         if not _is_address(url):
             raise BadInput(f"With its variables filled in, url= is no address: {WHOLE_ADDRESS}.")
+        if self.path and not urlsplit(url).path.strip("/"):
+            url = url.rstrip("/") + VARIABLE.sub(_in_url, self.path)
+        written = dict(self.headers)
+        if self.key_env not in (None, NO_KEY):
+            key = f"${{{self.key_env}}}"
+            written |= {self.key_header: key} if self.key_header else {"Authorization": f"Bearer {key}"}
         headers = {
-            name: VARIABLE.sub(lambda match: _required(match[1] or match[2]), value)
-            for name, value in self.headers.items()
+            name: VARIABLE.sub(lambda match: _required(match[1] or match[2]), value) for name, value in written.items()
         }
         body = _expanded(self.body)
-        texts = (self.url, *self.headers.values())
+        texts = (self.url, *written.values())
         keys = [exported(braced or bare) for text in texts for braced, bare in VARIABLE.findall(text)]
         keys += [*map(exported, self._body_variables()), *OPAQUE_PART_OF_A_PATH.findall(urlsplit(url).path)]
         keys += [*keys_in_url(url), *keys_in_headers(headers), *keys_in_json(body)]

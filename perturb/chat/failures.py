@@ -7,12 +7,10 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import Any
 
-from perturb.errors import Unavailable
-
 STOPS_AT_ONCE = (401, 402, 404, 405)
 WORTH_A_RETRY = (408, 409, 425, 429)
 REFUSALS = (400, 403, 422)
-ECHOES = ("input", "flagged_input", "body")  # fields in which servers quote the request
+ECHOES = ("input", "flagged_input", "body", "failed_generation")  # where servers quote the request, or the model
 FIRST_FAILURES = 6
 
 _KEY = r"(?:(?:api|auth|subscription)[ _-]?key|(?:api|auth|access|bearer|security) token|credential|authorization)"
@@ -26,7 +24,12 @@ FILTER = re.compile(
     r"|(?:violated|blocked by).{0,30}guardrail",
     re.IGNORECASE,
 )
-TOO_LONG = re.compile(r"context[ _](?:length|size|window)|too (?:long|large)|token count.{0,40}exceeds", re.IGNORECASE)
+TOO_LONG = re.compile(
+    r"context[ _](?:length|size|window)|too (?:long|large)|token count.{0,40}exceeds"
+    r"|max_tokens.{0,40}(?:less than|at most|maximum|exceed|valid range|<=)",
+    re.IGNORECASE,
+)
+SPENT = re.compile(r"insufficient_quota|credit balance is too low")
 RETRY_DELAY = re.compile(r'retryDelay\\*"\s*:\s*\\*"(\d+(?:\.\d+)?)s')  # a proxy may wrap Google's body in a string
 
 
@@ -63,7 +66,7 @@ class Hopeless(CallFailed):
 def failure_of(status: int, body: str, retry_after: str | None) -> CallFailed:
     """The failure that a reply other than 2xx stands for."""
     message, words = f"HTTP {status}: {' '.join(body.split())[:400]}", own_words(body)
-    if status in STOPS_AT_ONCE or 300 <= status < 400 or (status == 429 and "insufficient_quota" in body):
+    if status in STOPS_AT_ONCE or 300 <= status < 400 or SPENT.search(words):
         return Hopeless(message, status, body)
     if status >= 500 or status in WORTH_A_RETRY:
         failure = Transient(message, status, body)
@@ -78,13 +81,27 @@ def failure_of(status: int, body: str, retry_after: str | None) -> CallFailed:
     return Hopeless(message, status, body) if BAD_KEY.search(words) else Refused(message, status, body)
 
 
+def status_within(body: str) -> int | None:
+    """Return the status of an error object in a chat reply. OpenRouter sends one with a 200 once it has begun."""
+    with suppress(ValueError, LookupError, TypeError, AttributeError):
+        reply = json.loads(body)
+        status = int((reply.get("error") or reply["choices"][0]["error"])["code"])
+        return status if 400 <= status < 600 else None
+    return None
+
+
 def own_words(body: str) -> str:
-    """An error's body without its quotation of the request, where a user's text may say anything."""
+    """Return an error's body without what it quotes of the request or of the model, which may say anything."""
+
+    def pruned(fields: dict[str, Any]) -> dict[str, Any]:
+        """A proxy may wrap another server's error in a string."""
+        kept = {name: value for name, value in fields.items() if name not in ECHOES}
+        return {name: own_words(value) if isinstance(value, str) else value for name, value in kept.items()}
+
     try:
-        pruned = json.loads(body, object_hook=lambda fields: {k: v for k, v in fields.items() if k not in ECHOES})
+        return json.dumps(json.loads(body, object_hook=pruned))
     except ValueError:
         return body
-    return json.dumps(pruned)
 
 
 def filtered(detail: str, status: int, body: str) -> Filtered:
@@ -115,15 +132,3 @@ def _seconds_to_wait(retry_after: str | None, body: str) -> float | None:
         return max(0.0, (parsedate_to_datetime(retry_after) - datetime.now(UTC)).total_seconds())
     except (TypeError, ValueError):
         return None
-
-
-class Trial:
-    """Stops a detector whose first inputs all fail in a way that would hold for the rest. One score ends the trial."""
-
-    def __init__(self, host: str) -> None:
-        self.host, self.failures, self.passed = host, 0, False
-
-    def fail(self, cause: str) -> None:
-        self.failures += 1
-        if not self.passed and self.failures >= FIRST_FAILURES:
-            raise Unavailable(f"{self.host} gave no score for its first {FIRST_FAILURES} inputs: {cause}")

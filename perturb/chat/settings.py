@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator
 
-from perturb.chat.client import NO_KEY
+from perturb.chat.endpoint import NO_KEY, checked_url
 from perturb.errors import BadInput, brief
 from perturb.portable.keys import keys_in_headers
 
@@ -21,6 +21,7 @@ def _variable_name(name: str) -> str:
     return name
 
 
+Address = Annotated[str, AfterValidator(checked_url)]
 KeyVariable = Annotated[str, AfterValidator(_variable_name)]
 
 

@@ -9,8 +9,8 @@ from typing import Any
 import httpx
 from tenacity import RetryCallState, Retrying, retry_if_exception_type, stop_after_attempt, wait_random_exponential
 
-from perturb.chat.endpoint import Resolved
-from perturb.chat.failures import CallFailed, Hopeless, Transient, failure_of
+from perturb.chat.endpoint import Endpoint
+from perturb.chat.failures import CallFailed, Hopeless, Transient, failure_of, status_within
 from perturb.errors import Unavailable
 from perturb.portable.redaction import redact_message
 
@@ -18,7 +18,11 @@ FIRST_WAIT = 0.5
 LONGEST_BACKOFF = 60.0
 LONGEST_WAIT = 300.0  # a server that asks for more has a quota that is spent, not a queue
 WAIT_WORTH_A_NOTICE = 10.0
-GIVE_UP_AFTER = 20  # inputs in a row that used up their retries
+GIVE_UP_AFTER = 20  # calls in a row that used up their retries
+NO_KEY_WAS_SENT = (
+    "If it needs a key, add key_env=NAME, with the name of the environment variable that holds it. Without that, "
+    "OPENAI_API_KEY goes only to OpenAI, or to the host in OPENAI_BASE_URL."
+)
 
 log = logging.getLogger(__name__)
 
@@ -26,9 +30,10 @@ log = logging.getLogger(__name__)
 class Transport:
     """Failures come with their keys redacted. A 2xx body comes as it is, to be read first and redacted to be kept."""
 
-    def __init__(self, target: Resolved, timeout: float, retries: int, *, if_unauthorized: str = "") -> None:
-        self.target, self.timeout, self.retries = target, timeout, retries
-        self.if_unauthorized = if_unauthorized
+    def __init__(self, endpoint: Endpoint, *, errors_in_200: bool = False) -> None:
+        """With `errors_in_200`, an error object in a 2xx reply counts as the status that it names."""
+        self.endpoint, self.target, self.errors_in_200 = endpoint, endpoint.resolve(), errors_in_200
+        self.timeout, self.retries = endpoint.timeout, endpoint.retries
         self.tls = httpx.create_ssl_context()
         self.clients: dict[int, httpx.Client] = {}  # one a thread: a shared pool slows as it grows
         self.answered, self.failures_in_a_row = False, 0
@@ -67,7 +72,7 @@ class Transport:
             )
         if failure.status in (404, 405):
             return "Check url= and the other settings."
-        return self.if_unauthorized if failure.status in (400, 401, 403) else ""
+        return NO_KEY_WAS_SENT if failure.status in (400, 401, 403) and not self.endpoint.sends_a_key else ""
 
     def _wait(self, state: RetryCallState) -> float:
         failure = state.outcome.exception() if state.outcome else None
@@ -91,6 +96,8 @@ class Transport:
                 raise Unavailable(message) from None
             raise Transient(words) from None
         self.answered = True
+        if status < 300 and self.errors_in_200:
+            status = status_within(body) or status
         if status < 300:
             self.failures_in_a_row = 0
             return body

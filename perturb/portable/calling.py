@@ -5,8 +5,11 @@ from __future__ import annotations
 import asyncio
 import hashlib
 import inspect
+import re
 import sys
 from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import is_dataclass
+from functools import partial
 from importlib import machinery, util
 from pathlib import Path
 from threading import Thread
@@ -25,6 +28,16 @@ class Unusable(Exception):
 
 class NoSuchFunction(Exception):
     """Its arguments are the names of the functions that the file does have."""
+
+
+def first_line(documented: object) -> str | None:
+    """Return the first sentence of a function's or a class's own docstring, on one line."""
+    while isinstance(documented, partial):
+        documented = documented.func
+    paragraph = re.split(r"\n\s*\n|\n\s*(?::param|Args:|Returns:)", (documented.__doc__ or "").strip())[0]
+    if is_dataclass(documented) and re.match(r"\w+\(", paragraph):
+        return None  # A dataclass without a docstring gets its signature as one.
+    return re.split(r"(?<=[^\s.]{2}[.!?]) (?=[A-Z])", " ".join(paragraph.split()))[0] or None
 
 
 class _FromSource(machinery.SourceFileLoader):

@@ -11,7 +11,7 @@ from importlib import metadata
 from threading import Lock, Thread
 from typing import Any
 
-from .calling import Caller, File, NoSuchFunction, Unusable
+from .calling import Caller, File, NoSuchFunction, Unusable, first_line
 from .identity import Identity
 from .printing import redacted_printing
 from .redaction import describe, redact
@@ -69,7 +69,8 @@ def main(filename: str, name: str, concurrency: str, *descriptors: str) -> None:
         except NoSuchFunction as error:
             return send(json.dumps({"id": 0, "functions": error.args}))
         parts = Identity(caller.function, file.files()).parts
-        send(json.dumps({"id": 0, "parts": parts, "interpreter": [sys.prefix, sys.version, packages]}))
+        interpreter = [sys.prefix, sys.version, packages]
+        send(json.dumps({"id": 0, "parts": parts, "about": first_line(caller.function), "interpreter": interpreter}))
         caller.start()
         for line in requests:
             if concurrency == "1":  # in the main thread, which signals and some libraries need

@@ -30,7 +30,7 @@ def _verdicts(rows: Iterable[tuple[str, str]]) -> dict[str, Verdict]:
     found = {}
     for key, text in rows:
         with suppress(ValidationError):  # scored again, and then overwritten
-            found[key] = Verdict.model_validate_json(text).storable()
+            found[key] = Verdict.model_validate_json(text)
     return found
 
 

@@ -16,14 +16,17 @@ from perturb.portable.redaction import describe
 from perturb.records import Input, Verdict
 from perturb.scoring.detector import trait
 from perturb.scoring.info import DetectorInfo, changed_code, changed_settings
-from perturb.scoring.local import Scored, load, score_batch
+from perturb.scoring.local import Scored, load, score_batch, try_first
 from perturb.scoring.plan import Job, by_source
 from perturb.scoring.spec import DetectorLike, Prepared, prepare
+from perturb.scoring.stopping import FailureWatch
 
 CONNECT_SECONDS = 10
 WAIT_FOR_WORKER_SECONDS = 60
 SECONDS_BETWEEN_LOOKS = 1.0
 TASKS_PER_WORKER = 2
+CONTROL_SECONDS = 900
+WORKERS_DIED = Verdict(error="every worker that took this source died")
 
 log = logging.getLogger(__name__)
 
@@ -56,6 +59,7 @@ def _same_as(info: DetectorInfo, recipe: DetectorLike) -> Prepared:
             f"A worker has another revision of {info.name} ({', '.join(changed)}). Install the same everywhere."
         )
     load(prepared)
+    try_first(prepared)
     return prepared
 
 
@@ -93,10 +97,19 @@ def _results(client: Any, address: str, token: str, prepared: Prepared, pending:
         try:
             finished.put((group, future.result()))
         except KilledWorker:
-            finished.put((group, ([Verdict(error="every worker that took this source died")] * len(group), [])))
+            finished.put((group, ([WORKERS_DIED] * len(group), [])))
         except BaseException as error:
             finished.put((group, error))
 
+    def score_control(control: Input) -> Verdict:
+        future = client.submit(_task, token, prepared.recipe, prepared.info, [control], pure=False)
+        try:
+            verdict: Verdict = future.result(timeout=CONTROL_SECONDS)[0][0]
+        except KilledWorker:
+            return WORKERS_DIED
+        return verdict
+
+    watch = FailureWatch(prepared.info.name, pending, score_control)
     work, in_flight, left = by_source(pending), 0, len(pending)
     while left:
         room = TASKS_PER_WORKER * _workers(client, address) - in_flight
@@ -114,6 +127,10 @@ def _results(client: Any, address: str, token: str, prepared: Prepared, pending:
                 prepared.adaptations.extend(one for one in adaptations if one not in prepared.adaptations)
                 in_flight, left = in_flight - 1, left - len(group)
                 yield group, verdicts
+                if not trait(prepared.detector, "free"):
+                    watch.note(group, verdicts)
+                if watch.stop:
+                    raise watch.stop
                 if finished.empty():
                     break
 

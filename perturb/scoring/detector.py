@@ -17,6 +17,9 @@ class Detector(Protocol):
     With `warnings_about(inputs)` it can warn of what it finds in a run's untouched answers. With
     `use_revision(revision)`, which says whether it could, it goes back to the revision that a run recorded.
 
+    A class may have a `preset` of the settings that a spec starts from, and say in `tested` whether it has been run
+    against the real model or service. The first sentence of its docstring describes it in reports.
+
     `load()` runs once, and only if something has to be scored. Raising `PerturbError` stops the detector;
     any other exception fails only the input that caused it.
     """
@@ -35,6 +38,9 @@ class Traits:
     cached: bool = True  # False keeps its scores out of the cache, even though it has a version
     code: str | None = None  # a hash of the user's file, to tell when it has changed under a run
     note: str | None = None  # printed beside its name
+    splits_claims: bool = False  # it scores claim by claim already, so `per=claim` would add nothing
+    try_first: bool = False  # it must get the direction of the plain pairs right before it scores a run
+    reversible: bool | None = None  # whether `high=` turns its scores round; by default, if it has no `high`
     batch_size: int = 1
     concurrency: int = 1
     calls_per_input: int = 1

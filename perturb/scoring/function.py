@@ -8,7 +8,7 @@ from typing import Any, Self
 from pydantic import Field, ValidationError, model_validator
 
 from perturb.errors import BadInput, unknown
-from perturb.portable.calling import ARGUMENTS, Caller, File, NoSuchFunction, Unusable
+from perturb.portable.calling import ARGUMENTS, Caller, File, NoSuchFunction, Unusable, first_line
 from perturb.portable.identity import Identity
 from perturb.portable.redaction import redact
 from perturb.records import High, Input, Verdict, digest
@@ -33,10 +33,12 @@ class Returning(Traits):
     """What a function is, wherever it runs: its settings, and how its results are read."""
 
     parts: dict[str, str]
+    about: str | None
 
     def __init__(self, settings: FunctionSettings, high: High | None) -> None:
         self.settings, self.concurrency = settings, settings.concurrency
         self.stated_high, self.high = high, high or "unsupported"
+        self.reversible = high is not None
 
     def verdict(self, result: Any) -> Verdict:
         if isinstance(result, Verdict):
@@ -69,7 +71,7 @@ def _scalar(value: Any) -> Any:
 
 
 def _file_hash(function: Callable[..., Any]) -> str | None:
-    """Of the file that defines it or, in a notebook, of its own text. Runs of perturb 0.1 know it by this alone."""
+    """Return a hash of the file that defines a function or, in a notebook, of its own text."""
     try:
         path = Path(inspect.getfile(inspect.unwrap(function)))
         return digest(path.read_bytes().hex() if path.is_file() else inspect.getsource(function))
@@ -116,6 +118,7 @@ class Function(Imported, Returning):
     def __init__(self, target: str | Callable[..., Any], settings: FunctionSettings, high: High | None) -> None:
         Returning.__init__(self, settings, high)
         Imported.__init__(self, target, "detector", ARGUMENTS)
+        self.about = first_line(self.caller.function)
 
     def score(self, inputs: Sequence[Input]) -> list[Verdict]:
         return [self.verdict(self.caller.call(one.model_dump(mode="json"))) for one in inputs]

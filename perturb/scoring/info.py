@@ -11,7 +11,9 @@ from perturb.records import High, Record, digest
 from perturb.scoring.remedies import Remedy, Weakness
 
 # These change whether and how fast scores come, never what they are.
-OPERATIONAL = frozenset({"concurrency", "timeout", "retries", "batch_size", "device", "key_env"})
+OPERATIONAL = frozenset(
+    {"concurrency", "timeout", "retries", "batch_size", "device", "key_env", "key_header", "try_first", "limits"}
+)
 
 Per = Literal["answer", "claim"]
 
@@ -33,7 +35,8 @@ class DetectorInfo(Record):
     code: str | None = None
     parts: dict[str, str] = Field(default_factory=dict)  # of a user's detector: a hash of each file and value
     note: str | None = None
-    about: str | None = None  # the first line of its docstring
+    about: str | None = None  # the first sentence of its docstring
+    reversible: bool = False  # its direction is only what `high=` says, so that the other value turns it round
     remedies: dict[Weakness, Remedy] = Field(default_factory=dict)
     sees_passage_labels: bool = True
     by_construction: tuple[str, ...] = ()
@@ -72,4 +75,4 @@ def changed_settings(old: DetectorInfo, new: DetectorInfo, defaults: Mapping[str
 def changed_code(old: DetectorInfo, new: DetectorInfo, ignored: Collection[str]) -> list[str]:
     if old.parts:
         return _differing(old.parts, new.parts, ignored)
-    return ["its file"] if old.code and old.code != new.code else []  # all that perturb 0.1 recorded
+    return ["its file"] if old.code and old.code != new.code else []  # A run of format 1 has only this.

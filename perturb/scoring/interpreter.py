@@ -197,6 +197,7 @@ class Elsewhere(Returning):
             raise BadInput(f"{greeting['unusable']} (python={self.settings.python})")
         if "functions" in greeting:
             raise unknown(f"function in {self.filename}:", self.name, greeting["functions"])
+        self.about = greeting["about"]
         return {**greeting["parts"], "the interpreter or its packages": digest(greeting["interpreter"], length=16)}
 
 

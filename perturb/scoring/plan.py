@@ -37,6 +37,7 @@ class Job:
     input: Input
     key: str
     slots: list[tuple[Case, Side]] = field(default_factory=list)
+    control: Input | None = None  # an input that the same detector has scored before
 
 
 def jobs(cases: Iterable[Case], known_by_id: Callable[[str], bool] = lambda _: False) -> list[Job]:
@@ -75,4 +76,4 @@ def batches(pending: Sequence[Job], size: int) -> Iterator[Sequence[Job]]:
 
 def by_source(pending: Sequence[Job]) -> Iterator[Sequence[Job]]:
     """Jobs in prefix order, grouped so that an item's cases stay together."""
-    return (list(group) for _, group in groupby(pending, key=lambda job: job.slots[0][0].source_id))
+    return (list(group) for _, group in groupby(pending, key=lambda job: job.slots and job.slots[0][0].source_id))

@@ -13,8 +13,9 @@ from pydantic_core import to_jsonable_python
 from perturb import plugins
 from perturb.chat.saving import NOT_SAVED
 from perturb.errors import BadInput, unknown
+from perturb.portable.calling import first_line as first_line
 from perturb.portable.identity import Identity
-from perturb.records import High
+from perturb.records import High, Verdict
 from perturb.scoring.detector import Detector, Settings, trait
 from perturb.scoring.function import Function, FunctionSettings, Returning
 from perturb.scoring.guard import guarded
@@ -48,6 +49,7 @@ class Prepared:
     ignored: tuple[str, ...] = ()
     identity: Identity | None = None  # of what was passed from Python, and so may be passed again
     adaptations: list[str] = field(default_factory=list)  # those that its copies on a cluster made
+    tried: list[Verdict] = field(default_factory=list)  # of the plain pairs, once it has passed them
 
     @property
     def defaults(self) -> dict[str, Any]:
@@ -80,11 +82,6 @@ def _text(value: object) -> str | None:
         return str(value)
     name = getattr(value, "name_or_path", None)
     return name if name and isinstance(name, str) else type(value).__name__
-
-
-def first_line(documented: object) -> str | None:
-    """Return the first line of a function's or a class's own docstring."""
-    return (documented.__doc__ or "").strip().partition("\n")[0] or None
 
 
 def parse(recipe: DetectorLike, role: str = "detector") -> tuple[Target, dict[str, Any]]:
@@ -138,9 +135,11 @@ def validated(model: type[Model], settings: Mapping[str, Any], owner: str, other
 def prepare(recipe: DetectorLike, *, default: bool = False) -> Prepared:
     target, given = parse(recipe)
     label = target if isinstance(target, str) else getattr(target, "__name__", type(target).__name__)
-    common = _validated(Common, {k: v for k, v in given.items() if k in Common.model_fields}, label)
-    own = {key: value for key, value in given.items() if key not in Common.model_fields}
-    detector = _build(target, label, own, common.high)
+    factory = _factory(target)
+    chosen = {**getattr(factory, "preset", {}), **given}
+    common = _validated(Common, {k: v for k, v in chosen.items() if k in Common.model_fields}, label)
+    own = {key: value for key, value in chosen.items() if key not in Common.model_fields}
+    detector = _build(target, factory, label, own, common.high)
     high = trait(detector, "high")
     if high is None and common.high is None and hasattr(detector, "high"):
         raise BadInput(f"Say what a high score from {label} means: add high=unsupported or high=supported.")
@@ -155,7 +154,7 @@ def prepare(recipe: DetectorLike, *, default: bool = False) -> Prepared:
     recorded = settings.model_dump(mode="json") if isinstance(settings, BaseModel) else _jsonable(own)
     if common.version:
         recorded["version"] = common.version
-    can_split = common.per == "answer" and not trait(detector, "free")
+    can_split = common.per == "answer" and not (trait(detector, "free") or trait(detector, "splits_claims"))
     info = DetectorInfo(
         name=common.name or label.rpartition(":")[2],
         type=label,
@@ -166,13 +165,27 @@ def prepare(recipe: DetectorLike, *, default: bool = False) -> Prepared:
         per=common.per,
         version="+".join(filter(None, [_text(trait(detector, "version")), common.version])) or None,
         default=default,
-        about=first_line(detector.caller.function if isinstance(detector, Function) else type(detector)),
+        about=_about(factory, detector),
+        reversible=high is None if (reversible := trait(detector, "reversible")) is None else reversible,
         remedies={**({Weakness.WHOLE_ANSWER: PER_CLAIM} if can_split else {}), **trait(detector, "remedies")},
         parts={name: value for name, value in parts.items() if name not in ignored},
         **{key: _text(trait(detector, key)) for key in TEXT_TRAITS},
         **{key: trait(detector, key) for key in ("sees_passage_labels", "by_construction", "warnings", "cached")},
     )
     return Prepared(info, detector, recipe, ignored, identity)
+
+
+def _factory(target: Target) -> Any:
+    """Return the class that a target names or is, if any."""
+    if isinstance(target, str) and not target.endswith(".py") and ".py:" not in target:
+        return plugins.load("detector", target)
+    return target if inspect.isclass(target) else None
+
+
+def _about(factory: Any, detector: Detector) -> str | None:
+    if isinstance(detector, Returning):
+        return detector.about
+    return first_line(factory if hasattr(factory, "preset") else type(detector))
 
 
 def _identity(target: Target, detector: Detector) -> Identity | None:
@@ -184,15 +197,15 @@ def _identity(target: Target, detector: Detector) -> Identity | None:
     return Identity(type(detector) if isinstance(target, str) else detector)  # a plugin's settings are in its spec
 
 
-def _build(target: Target, label: str, own: dict[str, Any], high: High | None) -> Detector:
+def _build(target: Target, factory: Any, label: str, own: dict[str, Any], high: High | None) -> Detector:
     if isinstance(target, str) and target.endswith(".py"):
         raise BadInput(f"Name the function too: {target}:function.")
     if isinstance(target, str) and ".py:" in target:
         settings = _validated(FunctionSettings, own, label)
         return (Elsewhere if settings.python else Function)(target, settings, high)
-    if isinstance(target, str) or inspect.isclass(target):
-        factory: Any = plugins.load("detector", target) if isinstance(target, str) else target
+    if factory:
         if hasattr(factory, "Settings"):
+            own = own | ({"high": high} if high and "high" in factory.Settings.model_fields else {})
             detector: Detector = factory(_validated(factory.Settings, own, label))
             return detector
         try:

@@ -20,9 +20,10 @@ class Work:
     ) -> None:
         self._info, self._cache = prepared.info, cache
         self.answered: Answered = []
-        lacking = []
+        lacking, control = [], None
         for job in jobs(cases, trait(prepared.detector, "own_ids").__contains__):
             scored = [v for case, side in job.slots if (v := verdicts.get((case.id, side))) and v.error is None]
+            control = job.input if scored else control
             if not scored or trait(prepared.detector, "free"):
                 lacking.append(job)
             elif len(scored) < len(job.slots):
@@ -33,6 +34,9 @@ class Work:
         known = self._claims.recalled(verdicts.values()) if self._claims else {}
         known |= cache.get(self._info, [job.key for job in calls])
         self.waiting = [job for job in calls if job.key not in known]
+        control = next((job.input for job in calls if job.key in known), control)
+        for job in self.waiting:
+            job.control = control
         self.answered += self._finished([(job, known[job.key]) for job in calls if job.key in known])
 
     def take(self, batch: Sequence[Job], verdicts: Sequence[Verdict]) -> Answered:

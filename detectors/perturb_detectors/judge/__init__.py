@@ -8,6 +8,7 @@ class Judge:
     """A language model as judge: embedded, or with url= any OpenAI-compatible server."""
 
     Settings = JudgeSettings
+    tested = "yes"
 
     def __new__(cls, settings: JudgeSettings) -> Detector:  # type: ignore[misc]
         from perturb_detectors.judge.embedded import EmbeddedJudge

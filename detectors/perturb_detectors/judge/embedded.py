@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from perturb.errors import Unavailable
+from perturb.errors import BadInput, Unavailable
 from perturb.records import Input, Verdict, digest
+from perturb.scoring import pairs
 from perturb.scoring.remedies import larger_window
 from perturb_detectors.causal import PrefixModel
 from perturb_detectors.judge.settings import DEFAULT_MODEL, JudgeSettings
@@ -16,9 +17,11 @@ LEAST_SOURCE_TOKENS = 16
 
 
 class EmbeddedJudge(LocalModel):
+    """A language model run on this machine, asked whether the source supports the answer."""
+
     def __init__(self, settings: JudgeSettings) -> None:
         super().__init__(settings.model, settings.device, rules_version=1)
-        self.settings, self.template = settings, settings.template()
+        self.settings, self.template = settings, settings.message_templates()[0]["content"]
         self.version = f"{self.version}/prompt-{digest(self.template)}"
         self.remedies = larger_window(settings.max_length)
         self.sees_passage_labels = settings.shows_labels()
@@ -33,13 +36,28 @@ class EmbeddedJudge(LocalModel):
         self.network = self.place(self.pretrained(loader.from_pretrained))
         self.reader = None if config.is_encoder_decoder else PrefixModel(self.network)
         self.window = self.settings.max_length or getattr(config, "max_position_embeddings", RELATIVE_POSITIONS_WINDOW)
-        yes, no = self._first_tokens("yes"), self._first_tokens("no")
+        words = self.settings.supported or "yes", self.settings.unsupported or "no"
+        yes, no = map(self._first_tokens, words)
         self.yes, self.no = sorted(yes - no), sorted(no - yes)
         if not self.yes or not self.no:
-            raise Unavailable(f"The tokenizer of {self.model} cannot tell yes from no by one token. Use another model.")
+            raise Unavailable(f"The tokenizer of {self.model} cannot tell {' from '.join(words)} by one token.")
+        if self.settings.prompt and not self.settings.supported:
+            self._settle_yes()
+
+    def _settle_yes(self) -> None:
+        """Find out from the plain pairs what "yes" means in reply to the user's own prompt."""
+        direction = pairs.direction([verdict.score for verdict in self.score(pairs.INPUTS)], "unsupported")
+        if direction == "unclear":
+            raise BadInput(
+                f"Plain pairs did not show what Yes means in reply to {self.settings.prompt}. Say it with "
+                "supported=Yes unsupported=No, or the reverse."
+            )
+        if direction == "inverted":
+            self.yes, self.no = self.no, self.yes
+        self.adaptations = [f"plain pairs showed that Yes means {'' if direction == 'right' else 'un'}supported"]
 
     def _first_tokens(self, word: str) -> set[int]:
-        spellings = (word, word.title(), f" {word}", f" {word.title()}")
+        spellings = [space + form for form in (word, word.lower(), word.title()) for space in ("", " ")]
         return {self.tokenizer(spelling, add_special_tokens=False)["input_ids"][0] for spelling in spellings}
 
     def score(self, inputs: Sequence[Input]) -> list[Verdict]:

@@ -1,18 +1,18 @@
-"""The judge's settings and prompts. The source always comes before the answer, so that prefixes are shared."""
+"""The judge's settings and prompts. In ours the source comes before the answer, so that prefixes are shared."""
 
-from typing import Annotated, Any, Literal, Self
+import re
+from typing import Literal, Self
 
-from pydantic import AfterValidator, Field, SerializerFunctionWrapHandler, model_serializer, model_validator
+from pydantic import Field, TypeAdapter, ValidationError, field_validator, model_validator
 
-from perturb.chat.client import DEFAULT_KEY_ENV
-from perturb.chat.endpoint import checked_url
-from perturb.chat.settings import KeyVariable, read_text
+from perturb.chat.settings import Address, json_setting, read_text
 from perturb.errors import BadInput
-from perturb.scoring import detector
+from perturb.records import High
+from perturb.scoring.servers import ServerSettings
 from perturb_detectors.templates import placeholders
 
 DEFAULT_MODEL = "google/flan-t5-base"
-FOR_BOTH = frozenset({"url", "model", "prompt"})
+FOR_BOTH = frozenset({"url", "model", "prompt", "high", "supported", "unsupported"})
 EMBEDDED_ONLY = frozenset({"device", "max_length"})
 
 # No question: shown one, flan-t5-base judges whether the answer fits it, and scores an unrelated source no worse.
@@ -44,23 +44,37 @@ JSON_PROMPTS = {
 }
 
 
-class JudgeSettings(detector.Settings):
-    url: Annotated[str, AfterValidator(checked_url)] | None = None
+class JudgeSettings(ServerSettings):
+    url: Address | None = None  # type: ignore[assignment]  # Without one, the model runs in this process.
     model: str = DEFAULT_MODEL
     prompt: str | None = None
-    device: str = "auto"
-    max_length: int | None = Field(None, ge=64)
+    messages: str | None = None
+    score: str | None = None
+    verdict: str | None = None
+    supported: str | None = Field(None, min_length=1)
+    unsupported: str | None = Field(None, min_length=1)
+    high: High | None = Field(None, exclude=True)  # Every detector has this setting, and a run records it once.
     scale: Literal["binary", "0-5"] = "binary"
     samples: int = Field(1, ge=1, le=100)
     temperature: float | None = Field(None, ge=0)
     max_tokens: int = Field(512, ge=1)
     logprobs: bool = True
     extra: str = "{}"
-    headers: str = "{}"
-    key_env: KeyVariable = DEFAULT_KEY_ENV
-    concurrency: int = Field(1, ge=1, le=1024)
-    timeout: float = Field(120, gt=0)
-    retries: int = Field(3, ge=0, le=10)
+    limits: str = "{}"
+    try_first: bool = False
+    device: str = "auto"
+    max_length: int | None = Field(None, ge=64)
+
+    @field_validator("verdict")
+    @classmethod
+    def _has_one_group(cls, pattern: str | None) -> str | None:
+        try:
+            groups = re.compile(pattern or "()").groups
+        except re.error as error:
+            raise ValueError(f"it is no regular expression ({error}); put it in single quotes") from None
+        if groups != 1:
+            raise ValueError(r"give it one group, around the verdict, as in verdict='<score>(\w+)</score>'")
+        return pattern
 
     @model_validator(mode="after")
     def _fit_together(self) -> Self:
@@ -69,22 +83,33 @@ class JudgeSettings(detector.Settings):
             raise ValueError("with url=, name the server's model with model=")
         if misplaced := given & EMBEDDED_ONLY if self.url else given - FOR_BOTH - EMBEDDED_ONLY:
             raise ValueError(f"{min(misplaced)}= applies only {'without' if self.url else 'with'} url=")
+        if self.score and self.verdict:
+            raise ValueError("give score= for a reply in JSON, or verdict= for one in text, but not both")
+        if self.supported or self.unsupported:
+            if not (self.supported and self.unsupported) or self.supported.lower() == self.unsupported.lower():
+                raise ValueError("give both supported= and unsupported=, with two different words")
+            if self.scale != "binary":
+                raise ValueError("supported= and unsupported= name words, so remove scale=")
         return self
 
-    @model_serializer(mode="wrap")
-    def _recorded(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
-        """Stored runs know a judge by its settings, and those of format 1 have no `headers`."""
-        return {name: value for name, value in dump(self).items() if (name, value) != ("headers", "{}")}
+    @property
+    def has_own_prompt(self) -> bool:
+        return bool(self.prompt or self.messages)
 
-    def template(self) -> str:
-        if self.prompt is None:
-            return JSON_PROMPTS[self.scale] if self.url else YES_NO_PROMPT
-        template = read_text(self.prompt, "prompt")
-        if placeholders(template, self.prompt).index("answer") == 0:
-            raise BadInput(
-                f"In {self.prompt}, put the source before {{{{answer}}}}, so that prompts share their prefix."
-            )
-        return template
+    def message_templates(self) -> list[dict[str, str]]:
+        """Return the messages to send, with their placeholders. `prompt=` comes before a preset's `messages=`."""
+        if self.prompt:
+            return [{"role": "user", "content": read_text(self.prompt, "prompt")}]
+        if not self.messages:
+            return [{"role": "user", "content": JSON_PROMPTS[self.scale] if self.url else YES_NO_PROMPT}]
+        try:
+            messages = TypeAdapter(list[dict[str, str]]).validate_python(json_setting(self.messages, "messages"))
+        except ValidationError:
+            messages = []
+        if not messages or not all(message.keys() >= {"role", "content"} for message in messages):
+            raise BadInput('messages= must be a JSON list of objects, each with a "role" and a "content" of text.')
+        return messages
 
     def shows_labels(self) -> bool:
-        return "source" in placeholders(self.template(), "the prompt")
+        text = "\n".join(message["content"] for message in self.message_templates())
+        return "source" in placeholders(text, self.prompt or "messages=")
