@@ -14,7 +14,8 @@ trap 'jobs -p | xargs -r kill 2>/dev/null || true' EXIT
 [ -x "$tools/env/bin/llama-server" ] || micromamba create -y -q -p "$tools/env" -c conda-forge llama.cpp ollama
 
 if [ ! -f "$files.gguf" ]; then  # Ollama is used only to convert the model to GGUF
-  .venv/bin/hf download "$model" --include '*.json' --include '*.safetensors' --local-dir "$files" >/dev/null
+  .venv/bin/python -c 'import sys, huggingface_hub as hub
+hub.snapshot_download(sys.argv[1], allow_patterns=["*.json", "*.safetensors"], local_dir=sys.argv[2])' "$model" "$files"
   echo "FROM $files" >"$tools/Modelfile"
   export OLLAMA_HOST=127.0.0.1:$(free_port) OLLAMA_MODELS=$tools/ollama OLLAMA_NO_CLOUD=1
   HOME=$tools "$tools/env/bin/ollama" serve >"$tools/ollama.log" 2>&1 &
@@ -34,5 +35,15 @@ export JUDGE_URL=http://127.0.0.1:$port/v1
 if [ $# -gt 0 ]; then
   "$@"
 else
-  .venv/bin/perturb run --data demo --kind numbers --n 10 --detector "judge url=$JUDGE_URL model=$model"
+  work=$(mktemp -d "$tools/test.XXXXXX")
+  perturb=$PWD/.venv/bin/perturb
+  judge="judge url=$JUDGE_URL model=$model"
+  cd "$work"
+  printf 'Source: {{context}}\nClaim: {{answer}}\nDoes the source support the claim? Reply Yes or No.' >prompt.txt
+  # A grammar holds so small a model to the two words.
+  echo '{"grammar": "root ::= \"Yes\" | \"No\""}' >extra.json
+  own="$judge name=own prompt=prompt.txt extra=extra.json supported=Yes unsupported=No"
+  "$perturb" try "$own" || [ $? -eq 1 ]  # Status 1 says that every answer was read, but that the model is a poor judge.
+  "$perturb" run --data demo --kind numbers --n 3 --detector "$judge" --detector "$own"
+  rm -r "$work"
 fi

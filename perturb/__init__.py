@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from perturb.records import Case, Edit, Input, Item, Verdict
     from perturb.report import views
     from perturb.scoring.detector import Detector
+    from perturb.scoring.trying import try_detector
 
 __version__ = "0.1.0"
 __all__ = [
@@ -42,6 +43,7 @@ __all__ = [
     "review",
     "run",
     "score",
+    "try_detector",
     "views",
 ]
 
@@ -56,6 +58,7 @@ _HOMES = {
     "errors": ("PerturbError",),
     "records": ("Case", "Edit", "Input", "Item", "Verdict"),
     "scoring.detector": ("Detector",),
+    "scoring.trying": ("try_detector",),
 }
 
 

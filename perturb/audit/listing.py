@@ -31,12 +31,14 @@ def list_kinds() -> list[dict[str, Any]]:
 
 
 def list_detectors() -> list[dict[str, Any]]:
-    """Each detector's `name`, `about` and own `settings`."""
+    """Each detector's `name`, `about` and `settings`, a preset's `base`, and whether the real thing was `tested`."""
     factories = {name: plugins.load("detector", name) for name in plugins.installed("detector")}
     return [
         {
             "name": name,
             "about": _first_line(factory),
+            "base": getattr(factory, "base", None),
+            "tested": getattr(factory, "tested", None),
             "settings": list(getattr(getattr(factory, "Settings", None), "model_fields", ())),
         }
         for name, factory in factories.items()

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from perturb import __version__
-from perturb.cli import auditing, deciding, reading, reviewing
+from perturb.cli import auditing, deciding, reading, reviewing, trying
 from perturb.cli.config import defaults
 from perturb.cli.output import prepare_streams
 from perturb.cli.stopping import explained
@@ -46,6 +46,7 @@ for command in (
     auditing.run,
     auditing.generate,
     auditing.score,
+    trying.try_,
     reading.report,
     reading.show,
     reading.compare,

@@ -152,9 +152,11 @@ def _kinds() -> Iterator[list[str]]:
 
 
 def _detectors() -> Iterator[list[str]]:
-    yield ["detector", "what it is", "settings, beside name, threshold and per"]
-    yield from ([one["name"], one["about"], ", ".join(one["settings"])] for one in perturb.list_detectors())
-    yield ["file.py:function", "Your own function(question, passages, answer).", "high, version, concurrency"]
+    yield ["detector", "what it is, and its own settings", "real thing run?"]
+    for one in perturb.list_detectors():
+        settings = f"those of {one['base']}" if one["base"] else ", ".join(one["settings"]) or "none"
+        yield [one["name"], f"{one['about']} Settings: {settings}.", one["tested"] or ""]
+    yield ["file.py:function", "Your own function(question, passages, answer). Settings: concurrency, python.", ""]
 
 
 def _runs() -> Iterator[list[str]]:
