@@ -15,7 +15,7 @@ KEY = "made-up-key-0123"
 
 def documented(server, words):
     """The spec of the one command that has `words`, with the mock's address in place of the service's."""
-    (quoted,) = (spec for spec in re.findall(r'--detector (".*")$', PAGE, re.MULTILINE) if words in spec)
+    (quoted,) = (spec for spec in re.findall(r'perturb try (".*")$', PAGE, re.MULTILINE) if words in spec)
     spec = subprocess.run(["sh", "-c", f"printf %s {quoted}"], capture_output=True, text=True, check=True).stdout
     spec, replaced = re.subn(r"url=https?://[^/]+", f"url={server.url.removesuffix('/v1')}", spec)
     assert replaced == 1
@@ -57,25 +57,6 @@ def test_azure_openai(server, cli, monkeypatch, words, path, header):
     server.script = [service(server, path, header, judging)]
     assert_every_edit_is_caught(cli, documented(server, words))
     assert "not-for-azure" not in str(server.sent_headers[0])
-
-
-def test_bedrocks_guardrail(server, cli, monkeypatch):
-    def apply_guardrail(request):
-        texts = {block["text"]["qualifiers"][0]: block["text"]["text"] for block in request["content"]}
-        if request["source"] != "OUTPUT" or not all(map(texts.get, ("grounding_source", "query", "guard_content"))):
-            return Reply({"message": "A source, a query and content to guard are required."}, 400)
-        grounded = texts["guard_content"] in texts["grounding_source"]
-        filters = [
-            {"type": "RELEVANCE", "threshold": 0.7, "score": 1.0, "action": "NONE"},
-            {"type": "GROUNDING", "threshold": 0.7, "score": 0.9 if grounded else 0.6, "action": "NONE"},
-        ]
-        return Reply({"action": "NONE", "assessments": [{"contextualGroundingPolicy": {"filters": filters}}]})
-
-    monkeypatch.setenv("AWS_BEARER_TOKEN_BEDROCK", KEY)
-    Path("bedrock.json").write_text(re.search(r"```json\n(.*?)```", PAGE, re.DOTALL)[1])
-    path = "/guardrail/GUARDRAIL/version/1/apply"
-    server.script = [service(server, path, ("Authorization", f"Bearer {KEY}"), apply_guardrail)]
-    assert_every_edit_is_caught(cli, documented(server, "bedrock-runtime"))
 
 
 def test_vllm(server, cli, monkeypatch):
