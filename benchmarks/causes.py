@@ -24,12 +24,12 @@ from perturb.edits.generate import make_cases
 from perturb.edits.varying.factors import vary
 from perturb.records import DataInfo, Factor, KindInfo
 from perturb.scoring.info import DetectorInfo
-from perturb.stats.causes import causes
-from perturb.stats.correlations import correlations
-from perturb.stats.factors import at_levels
-from perturb.stats.levels import levels
-from perturb.stats.schema import Fault, Finding
-from perturb.store.folder import Contents
+from perturb.stats.explain.causes import causes
+from perturb.stats.explain.correlations import correlations
+from perturb.stats.explain.levels import levels_of
+from perturb.stats.findings import Fault, Finding
+from perturb.stats.table import RunTable
+from perturb.store.contents import Contents
 from perturb.store.manifest import Manifest
 
 NOISE, WORDS_READ, FLAGGED_SHARE = 0.05, 1500, 0.15
@@ -87,9 +87,6 @@ def diagnosed(
     varied, factors = vary(cases, items, list(Factor), n=n, seed=seed)
     clean = untouched(items, [item.entry for item in items], n=n, seed=seed)
     manifest = Manifest(
-        command="",
-        seed=seed,
-        n=n,
         untouched=len(clean),
         data=DataInfo(name="", hash="", items=len(items)),
         kinds=tuple(kinds),
@@ -104,7 +101,8 @@ def diagnosed(
             for name, (flags, noise, _) in PLANTED.items():
                 errs = random.Random(f"{seed}/{name}/{texts}").random() < noise
                 contents.verdicts[name][case.id, side] = Verdict(score=flags(one) != errs)
-    return {name: causes(own) + correlations(own) for name, own in at_levels(contents, levels(contents)).items()}
+    levels = levels_of(RunTable(contents))
+    return {name: causes(name, levels) + correlations(name, levels) for name in PLANTED}
 
 
 @click.command()

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from perturb.stats.intervals import wilson
+from perturb.stats.uncertainty import wilson
 
 SHEET_CHARACTERS = 90_000
 

@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 
 from perturb import Case, Edit, Item, Verdict
+from perturb.options import Sampling
 from perturb.records import DataInfo, KindInfo
 from perturb.records.kind import UNTOUCHED
 from perturb.scoring.info import DetectorInfo
-from perturb.store.folder import Contents
+from perturb.store.contents import Contents
 from perturb.store.manifest import Manifest
 
 Scores = Mapping[str, Sequence[float]]  # a score for each answer: under "original", and under each kind
@@ -28,11 +29,9 @@ def simulated(scores: Mapping[str, Scores], *, per_source: int = 1, seed: int = 
     first = next(iter(scores.values()))
     answers, kinds = len(first["original"]), [kind for kind in first if kind != "original"]
     manifest = Manifest(
-        command="perturb run",
-        seed=seed,
-        n=None,
+        sampling=Sampling(seed=seed, n=None),
         untouched=answers,
-        data=DataInfo(name="simulated", hash="", items=answers),
+        data=DataInfo(name="simulated", hash="", items=answers, unlabelled=answers),
         kinds=tuple(KindInfo(name=kind, tried=answers, cases=answers) for kind in kinds),
         detectors=tuple(DetectorInfo(name=name, type=name, spec=name) for name in scores),
     )

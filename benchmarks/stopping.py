@@ -11,10 +11,11 @@ import click
 import numpy as np
 
 from benchmarks.simulated import simulated
-from perturb.stats.bars import Bar, Supply
-from perturb.stats.clusters import sources_of
-from perturb.stats.schema import CheckResult
-from perturb.stats.stopping import looks
+from perturb.stats import outcomes
+from perturb.stats.gate.bars import Bar
+from perturb.stats.gate.ruling import CheckResult
+from perturb.stats.gate.stopping import looks
+from perturb.stats.table import Table
 
 SOURCES = 400
 TRUTHS = (
@@ -39,12 +40,14 @@ def trials(truth: float, bar: float, count: int, per_source: int = 1) -> Outcome
     """A source's cases fare alike half of the time."""
     zeros = [0] * SOURCES * per_source
     contents = simulated({"d": {"original": zeros, "k": zeros}}, per_source=per_source)
-    sources, items = sources_of(contents.cases), [case.item_id for case in contents.cases]
+    sources, items = Table.of(contents, contents.cases).sources, [case.item_id for case in contents.cases]
     rounds = [(np.isin(items, look.items), look.risk) for look in looks(contents)]
     rng, found = np.random.default_rng(0), []
 
     def ruling(caught: np.ndarray, rows: np.ndarray, risk: float | None) -> CheckResult:
-        return Bar(bar, True, Supply(0, None), risk=risk).hold(caught[rows], sources[rows], [], []).result
+        scored, passed = np.zeros(rows.sum(), dtype=np.int8), np.zeros(rows.sum(), dtype=bool)
+        flags = outcomes.Outcomes(scored, scored, passed, caught[rows], passed)
+        return Bar(bar, True, risk=risk).hold(flags, sources[rows]).result
 
     for _ in range(count):
         alike, shared = (np.repeat(rng.random(SOURCES) < chance, per_source) for chance in (0.5, truth))

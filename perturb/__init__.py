@@ -4,10 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from perturb.audit.files import junit_if_stopped
+    from perturb.audit.checker import load_checker
+    from perturb.audit.deciding import decide
+    from perturb.audit.labelling import label
     from perturb.audit.listing import cache_info, clear_cache, list_detectors, list_kinds, list_runs
+    from perturb.audit.outputs import junit_if_stopped
     from perturb.audit.reviewing import export_labels, import_labels, review
-    from perturb.audit.run import Run, decide, load_run
+    from perturb.audit.run import Run, load_run
     from perturb.audit.stages import estimate, generate, prompts, run, score
     from perturb.edits.kind import Kind
     from perturb.errors import PerturbError
@@ -16,7 +19,7 @@ if TYPE_CHECKING:
     from perturb.scoring.detector import Detector
     from perturb.scoring.trying import try_detector
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Case",
     "Detector",
@@ -35,9 +38,11 @@ __all__ = [
     "generate",
     "import_labels",
     "junit_if_stopped",
+    "label",
     "list_detectors",
     "list_kinds",
     "list_runs",
+    "load_checker",
     "load_run",
     "prompts",
     "review",
@@ -49,10 +54,13 @@ __all__ = [
 
 # Names load on first use, so that `perturb --help` imports only Click.
 _HOMES = {
-    "audit.files": ("junit_if_stopped",),
+    "audit.checker": ("load_checker",),
+    "audit.deciding": ("decide",),
+    "audit.labelling": ("label",),
+    "audit.outputs": ("junit_if_stopped",),
     "audit.listing": ("cache_info", "clear_cache", "list_detectors", "list_kinds", "list_runs"),
     "audit.reviewing": ("export_labels", "import_labels", "review"),
-    "audit.run": ("Run", "decide", "load_run"),
+    "audit.run": ("Run", "load_run"),
     "audit.stages": ("estimate", "generate", "prompts", "run", "score"),
     "edits.kind": ("Kind",),
     "errors": ("PerturbError",),

@@ -1,6 +1,7 @@
 """Where perturb keeps what it can rebuild, and how it writes a file safely."""
 
 import os
+import zlib
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -24,3 +25,18 @@ def write_atomically(path: Path, content: str | Iterable[str]) -> None:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def sealed(text: str, comment: str) -> str:
+    """End a file that people may edit with a `comment` that holds its checksum, so that an edit can be told."""
+    return f"{text}{comment.format(f'Written by perturb ({_checksum(text)})')}\n"
+
+
+def is_sealed(text: str) -> bool:
+    """Return whether a text is just as `sealed` left it."""
+    *lines, last = text.splitlines(keepends=True) or [""]
+    return f"Written by perturb ({_checksum(''.join(lines))})" in last
+
+
+def _checksum(text: str) -> str:
+    return f"{zlib.crc32(text.encode(errors='replace')):08x}"

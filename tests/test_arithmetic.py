@@ -11,9 +11,11 @@ import perturb
 from perturb import Case, Edit, Item, Verdict
 from perturb.records import DataInfo, KindInfo
 from perturb.scoring.info import DetectorInfo
-from perturb.stats.intervals import auroc, effective_n, mcnemar, mean_with_interval, wilson
-from perturb.store.folder import Contents
-from perturb.store.manifest import Manifest, Review
+from perturb.stats.rates import Rates
+from perturb.stats.uncertainty import Mean, auroc, sign_test, sum_of_means, wilson
+from perturb.store.contents import Contents
+from perturb.store.labels import Review
+from perturb.store.manifest import Manifest
 from tests.helpers import checks, plans, row
 
 CAUGHT, MISSED, BOTH, LOST, FAILED = (0, 1), (0, 0), (1, 1), (1, 0), (0, None)
@@ -22,9 +24,6 @@ CAUGHT, MISSED, BOTH, LOST, FAILED = (0, 1), (0, 0), (1, 1), (1, 0), (0, None)
 def held(*, expect="flag", labels=(), info=None, **kinds):
     """A run of one detector. Each kind lists its cases' scores: original, edited, and perhaps twin. None fails."""
     manifest = Manifest(
-        command="",
-        seed=0,
-        n=None,
         data=DataInfo(name="plans", hash="", items=sum(map(len, kinds.values()))),
         kinds=[KindInfo(name=name, expect=expect, tried=len(own), cases=len(own)) for name, own in kinds.items()],
         detectors=[DetectorInfo(name="d", type="d", **(info or {}))],
@@ -37,12 +36,21 @@ def held(*, expect="flag", labels=(), info=None, **kinds):
         for side, score in zip(case.sides_with_twin, scores, strict=False):
             contents.verdicts["d"][case.id, side] = Verdict(error="failed") if score is None else Verdict(score=score)
     for case, (label, sampled) in zip(contents.cases, labels, strict=False):
-        contents.reviews[case.id, "edited"] = Review(case_id=case.id, label=label, sampled=sampled)
+        contents.reviews[case.id] = Review(case_id=case.id, label=label, sampled=sampled)
+    contents.untouched = [case.without_edit() for case in contents.cases]
     return perturb.Run(Path(), contents)
 
 
 def names(*sizes):
-    return np.repeat(np.arange(len(sizes)), sizes).astype(str)
+    return np.repeat(np.arange(len(sizes)), sizes)
+
+
+def effective_n(events, sources):
+    return Rates.of(events, np.ones_like(events), sources).effective_n[0]
+
+
+def mean_with_interval(terms, **options):
+    return sum_of_means([Mean(values, sources, 1 / len(terms)) for values, sources in terms], **options)
 
 
 @pytest.mark.parametrize("events", [0, 1, 3, 4, 20])
@@ -68,11 +76,8 @@ def test_the_interval_of_a_mean():
     assert mean_with_interval([(alike, sources)])[1] == pytest.approx((-spread, spread))
     assert mean_with_interval([(alike, sources)] * 2)[1][1] == pytest.approx(spread / sqrt(2))
     assert mean_with_interval([(alike, sources)], comparisons=5)[1][1] == pytest.approx(t.ppf(0.995, 8) * sqrt(2) / 10)
-    assert mean_with_interval([(alike[:2], sources[:2])], bounds=(-9, 9))[1][1] == pytest.approx(
-        12.706 * sqrt(2) / 3, 1e-3
-    )
     spread = t.ppf(0.975, 39) * sqrt(mixed.var(ddof=1) / 40 + 2 / 41**2)
-    assert mean_with_interval([(mixed, names(*[1] * 40))])[1] == pytest.approx((0.2 - spread, 0.2 + spread), abs=0.012)
+    assert mean_with_interval([(mixed, names(*[1] * 40))])[1] == pytest.approx((0.2 - spread, 0.2 + spread), abs=1e-9)
 
 
 def test_the_interval_of_an_auroc_is_near_delongs():
@@ -84,10 +89,10 @@ def test_the_interval_of_an_auroc_is_near_delongs():
     assert interval == pytest.approx((area - spread, area + spread), abs=0.007)
 
 
-def test_mcnemar_passes_over_sources_that_neither_gain_nor_lose():
+def test_the_sign_test_passes_over_sources_that_neither_gain_nor_lose():
     changes, sources = np.array([1.0, -1, 0, 1, 1, 1, 1, 1, -1]), names(2, *[1] * 7)
-    assert mcnemar(changes, sources) == pytest.approx(binomtest(1, 6).pvalue)
-    assert mcnemar(changes[:3], sources[:3]) == mcnemar(np.array([1.0, -1]), names(1, 1)) == 1
+    assert 2 * sign_test(changes, sources) == pytest.approx(binomtest(1, 6).pvalue)
+    assert sign_test(changes[:3], sources[:3]) == 1
 
 
 def test_a_score_at_the_threshold_passes_on_every_side_and_on_the_curve():
@@ -95,8 +100,8 @@ def test_a_score_at_the_threshold_passes_on_every_side_and_on_the_curve():
     counts = ("originals_flagged", "eligible", "edits_flagged", "twins_flagged")
     assert [row(run)[name] for name in counts] == [1, 3, 1, 0]
     detector = run.summary["detectors"][0]
-    assert detector["curve"] == [[0, 0], [0, 0], [0.25, 0.3333], [0.75, 0], [1, 0]]
-    assert detector["curve_at"] == 2
+    assert detector["curve"] == [[0, 0], [0.25, 0.3333], [0.75, 0]]
+    assert detector["curve_at"] == 1
 
 
 def test_cases_that_failed_and_those_still_to_come_are_counted_apart():
@@ -109,7 +114,7 @@ def test_a_detector_is_not_run_only_if_it_stopped_with_no_verdict():
     stopped = {"not_run": "gone"}
     runs = [held(k=[()]), held(k=[()], info=stopped), held(k=[CAUGHT, ()], info=stopped)]
     assert [row(run)["status"] for run in runs] == ["scored", "not run", "scored"]
-    assert [run.summary["notices"][1:] for run in runs] == [[], ["d: not run: gone"], ["d: stopped: gone"]]
+    assert [run.summary["notices"] for run in runs] == [[], ["d: not run: gone"], ["d: stopped: gone"]]
 
 
 def test_validity_counts_the_sampled_labels_that_are_valid():
@@ -154,30 +159,8 @@ def test_a_rate_under_the_bar_fails_and_one_at_it_cannot_tell():
 
 def test_a_small_kind_fails_if_only_its_rate_fell():
     old, new = held(k=[CAUGHT] * 20, few=[CAUGHT, BOTH]), held(k=[CAUGHT] * 20, few=[CAUGHT, MISSED])
-    assert "the rate went from 100% to 50%, net +0.0%" in new.with_gate(baseline=old).failures[0]
+    assert "the rate went from 100% to 50%" in new.with_gate(baseline=old).failures[0]
     assert old.with_gate(baseline=new).exit_status == 0
-
-
-@pytest.mark.parametrize(
-    ("cases", "finding"),
-    [
-        ([CAUGHT] * 99 + [MISSED], "d catches nearly all k cases."),
-        ([CAUGHT] * 28 + [MISSED] * 12, "d catches 7 in 10 k cases."),
-        ([CAUGHT] * 22 + [MISSED] * 18, "d catches 55% of k cases."),
-        ([CAUGHT] * 10 + [LOST] * 10, "d catches all k cases (but may lose as many flags as it gains)."),
-        ([CAUGHT, MISSED, BOTH, BOTH], "d has too few cases to tell on k."),
-        ([CAUGHT, MISSED, BOTH, BOTH, BOTH], "d flags most originals, which leaves too few to tell on k."),
-    ],
-)
-def test_a_finding_says_what_the_interval_bears_out(cases, finding):
-    assert finding in held(k=cases).summary["findings"]
-
-
-@pytest.mark.parametrize(
-    ("kinds", "ending"), [("abcd", "c cases and all d cases."), ("abcde", "most of 2 more kinds.")]
-)
-def test_a_finding_names_a_few_kinds(kinds, ending):
-    assert held(**{kind: [MISSED] * 9 for kind in kinds}).summary["findings"][0].endswith(ending)
 
 
 @pytest.mark.parametrize(("scores", "noticed"), [((0, 1), False), ((-1, 1), True), ((0, 2), True)])
@@ -189,24 +172,13 @@ def test_a_threshold_is_fitted_from_20_answers_and_says_when_ties_hold_it_back()
     def fitted(count, cases=None):
         return held(k=cases or [(n / 100, 0.9) for n in range(count)]).summary["matched"][0]
 
-    assert (fitted(19)["threshold"], fitted(20)["threshold"], fitted(20)["note"]) == (None, 0.18, None)
+    assert (fitted(19)["threshold"], fitted(20)["threshold"], fitted(20)["note"]) == (None, 0.185, None)
     assert fitted(20, [(0.1, 0.9)] * 18 + [(0.3, 0.9)] * 2)["note"] == "tied scores keep it from the target"
 
 
-def test_a_lone_detector_is_not_said_to_rank_first():
-    assert not any("ranks first" in finding for finding in held(k=[CAUGHT]).summary["findings"])
-
-
-def test_an_edit_tied_with_the_fitted_threshold_is_not_caught():
+def test_an_edit_tied_with_a_good_answer_is_not_caught():
     fitted = held(k=[(0.2, 0.2)] * 10 + [(0.1, 0.9)] * 10).summary["matched"][0]
-    assert (fitted["threshold"], fitted["catch"]["k"]["rate"]) == (0.2, 0.5)
-
-
-def test_a_small_group_that_a_resample_misses_keeps_its_mean():
-    sources = names(*[1] * 30)
-    spread = t.ppf(0.975, 29) * sqrt(2 / 31**2 + 2 / 2**2) / 2
-    interval = mean_with_interval([(np.ones(30), sources), (np.ones(1), sources[:1])])[1]
-    assert interval == pytest.approx((1 - spread, 1))
+    assert (fitted["threshold"], fitted["catch"]["k"]["rate"]) == (0.5, 0.5)
 
 
 def test_an_auroc_on_few_sources_is_widened_for_their_number():

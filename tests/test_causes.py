@@ -124,14 +124,14 @@ def test_too_few_cases_name_no_cause():
 
 def test_a_column_breaks_the_figures_down_and_its_finding_is_a_correlation(cli):
     data = [row | {"team": "amber" if n < 20 else "blue", "cost": n} for n, row in enumerate(plans(40))]
-    audit(data, lambda question, passages, answer: "$5" in answer and plan_number(answer) < 20)
+    audit(data, lambda question, passages, answer: "$5" in answer and plan_number(answer) < 20, by="cost")
     run = perturb.load_run("run").by(["team", "cost"])
     assert {level: row["rate"] for level, row in rows(run, "team").items()} == {"amber": 1, "blue": 0}
     assert {level: row["n"] for level, row in rows(run, "cost").items()} == {"0-13": 14, "14-26": 13, "27-39": 13}
     (finding,) = (one for one in explained(run) if one["factor"] == "team")
     assert finding["fault"] is None and "whose team is blue (0 of 20)" in finding["text"]
     assert "correlation" in finding["text"] and len(run.show(level="team=blue", only="missed")) == 20
-    assert "| team | blue | 0/20 |" in cli("report", "run", "--by", "team", "--format", "md").stdout
+    assert "| team: blue | 0/20 |" in cli("report", "run", "--by", "team", "--format", "md").stdout
     assert "blue" not in run.report(format="json", no_text=True)
     assert "team" in cli("report", "run", "--by", "teem", status=2).stderr
 

@@ -11,7 +11,7 @@ import pytest
 from rich.console import Console
 
 import perturb
-from perturb.audit import making
+from perturb.audit import sample
 from perturb.data import load
 from perturb.errors import Unavailable
 from perturb.store.folder import Folder
@@ -34,9 +34,10 @@ def test_a_run_prints_its_table_and_a_command_that_opens_the_misses(cli):
     ).stdout
     (folder,) = Path("runs").iterdir()
     assert {p.name for p in Path("reports", folder.name).iterdir()} == {"report.html", "report.md", "report.csv"}
-    assert all(words in printed for words in ("1/3", "unchanged", "Untouched answers", "no edited_answer (1)"))
-    shown = cli(*shlex.split(printed.rpartition("Read the misses: perturb ")[2])).stdout
-    assert all(words in shown for words in ("$[-2-]{+5+}001", "passage 1", "missed"))
+    assert all(words in printed for words in ("1/3", "unedited answers flagged"))
+    assert "no edited_answer (1)" in cli("report", folder, "--full").stdout
+    shown = cli(*shlex.split(printed.partition("Cases:  perturb ")[2].splitlines()[0])).stdout
+    assert all(words in shown for words in ("$[-2001-]{+5001+}", "passage 1", "missed"))
     assert str(folder) in cli("list", "runs").stdout
 
 
@@ -112,8 +113,9 @@ def no_hub(monkeypatch):
 
 def test_defaults_give_way_loudly(cli, no_hub):
     printed = " ".join(cli("run", "--kind", "numbers", "--out", "run").stdout.split())
-    title = "Audit on demo (model-written), in place of RAGTruth, seed 0; lettuce not run; judge not run"
+    title = "demo (model-written), in place of RAGTruth: errors caught"
     assert printed.startswith(title)
+    assert (printed.count("lettuce: not run"), printed.count("judge")) == (1, 1)
     assert title in Path("run/report.html").read_text()
     assert Path("run/manifest.json").read_text().count("is out of reach") == 3
     cli("report", "run", "--max-false-alarms", "1", status=3)
@@ -138,7 +140,7 @@ def test_review(cli, demo_run):
     summary = perturb.load_run("run").summary
     assert (summary["rejected"], summary["validity"]["count"], summary["validity"]["n"]) == (1, 2, 3)
     assert summary["results"][0]["n"] == row(demo_run, "numbers")["n"] - 1
-    assert "1 cases were rejected" in Path("run/report.md").read_text()
+    assert "1 cases are left out" in Path("run/report.md").read_text()
     assert "1 of 2." in cli("review", "run", "--kind", "numbers", "--sample", "5", input="q\n").stdout
 
 
@@ -154,7 +156,6 @@ def test_an_original_found_unsupported_is_no_false_alarm(cli):
 
 def test_labels_go_out_and_come_back_as_csv(cli, demo_run):
     cli("review", "run", "--kind", "negation", "--sample", "3", "--export", "labels.csv")
-    cli("review", "run", "--export", "labels.csv", status=2)
     sheet = Path("labels.csv").read_text()
     assert sheet.count(" → ") >= 3 and sheet.count("valid, broken, not-a-claim") == 3
     Path("labels.csv").write_text(
@@ -197,7 +198,7 @@ def test_a_run_of_each_format_opens_whole(name):
     run, saved = perturb.load_run(folder), json.loads((folder / "summary.json").read_text())
     assert len(run.cases) == len((folder / "cases.jsonl").read_text().splitlines())
     assert run.summary["rejected"] == saved["rejected"] > 0
-    counts = ("detector", "kind", "n", "errors", "eligible", "newly_flagged", "rate", "lost", "wins", "located")
+    counts = ("detector", "kind", "n", "errors", "edits_flagged", "newly_flagged", "rate", "lost", "wins", "located")
     assert [[r[key] for key in counts] for r in run.summary["results"]] == [
         [r[key] for key in counts] for r in saved["results"]
     ]
@@ -225,7 +226,7 @@ def test_the_data_file_is_never_overwritten(cli, command):
     text = "context,answer\nIt costs $15.,It costs $15.\n"
     Path("mine.csv").write_text(text)
     cli("generate", "--data", "mine.csv", "--out", "run")
-    assert "a file that this run read" in cli(command, "run", "--out", "mine.csv", status=2).stderr
+    assert "may hold your work" in cli(command, "run", "--out", "mine.csv", status=2).stderr
     assert Path("mine.csv").read_text() == text
 
 
@@ -263,7 +264,7 @@ def test_notices_of_the_data_and_warnings_of_a_detector_are_shown(monkeypatch):
         corpus, info = load.load(*arguments, **options)
         return corpus, info.model_copy(update={"notices": ("2 rows were left out.",)})
 
-    monkeypatch.setattr(making, "load", load_with_a_notice)
+    monkeypatch.setattr(sample, "load", load_with_a_notice)
     plan = perturb.estimate(data=plans(1), kinds="given", detectors=[named(Wary())])
     assert plan["detectors"][0]["warnings"] == ["its key goes to example.org"]
     console = Console(record=True)

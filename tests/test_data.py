@@ -212,7 +212,7 @@ def test_unlabelled_answers(cli):
 
     write_rows("a.jsonl", [{"context": "It costs $15.", "answer": "It costs $15."}])
     printed = cli("run", "--data", "a.jsonl", "--detector", "regex", "--out", "run")
-    assert "flagged, unverified" in printed.stdout
+    assert "unedited answers flagged" in printed.stdout
     assert "false alarms" not in printed.stdout
     assert "passages=context" in printed.stderr
     assert row(perturb.load_run("run"), "natural")["status"] == "no labels"

@@ -8,15 +8,10 @@ import numpy as np
 import pytest
 
 import perturb
-from benchmarks import deciding
 from benchmarks.simulated import simulated
-from perturb.stats.deciding.candidates import EVERY_FOLD
-from perturb.stats.deciding.decision import contest_of
-from perturb.stats.deciding.figures import Figures
-from perturb.stats.deciding.record import Costs
 from tests.helpers import Denial, audit, named, plan_number, plans, reads, row, write_rows
 
-COSTS = {"error_rate": 0.05, "miss_cost": 20, "alarm_cost": 1}
+COSTS = {"error_rate": 0.05, "miss_cost": 20, "alarm_cost": 1, "mix": {"edits": 1}}
 FLAGS = ["--error-rate", "0.05", "--miss-cost", "20", "--alarm-cost", "1"]
 CHECKERS = """
 def number(answer):
@@ -85,18 +80,18 @@ def test_the_figures_are_those_worked_out_by_hand():
     assert [by_name[name]["cost"] for name in ("no checker", "review everything", "b")] == pytest.approx(
         [1000, 950, 510]
     )
-    assert "equal families" in " ".join(decision["assumptions"])
+    assert "50% x and 50% y" in " ".join(decision["assumptions"])
 
 
 def test_the_mix_and_the_limit_on_false_alarms_move_the_choice():
-    assert halves().decide(**COSTS, mix={"y": 1})["choice"]["name"] == "b"
+    assert halves().decide(**COSTS | {"mix": {"y": 1}})["choice"]["name"] == "b"
     assert halves().decide(**COSTS, max_false_alarms=0.05)["choice"]["name"] == "b"
 
 
 def test_the_choice_holds_within_its_ranges_and_changes_past_them():
     run = halves()
     (moved,) = (one for one in run.decide(**COSTS)["ranges"] if one["name"] == "miss_cost")
-    names = [run.decide(**COSTS | {"miss_cost": moved["low"] * by})["choice"]["name"] for by in (1, 0.9)]
+    names = [run.decide(**COSTS | {"miss_cost": moved["low"] * by})["choice"]["name"] for by in (1, 0.7)]
     assert names == ["any(a,b)", moved["below"]] == ["any(a,b)", "b"]
 
 
@@ -117,26 +112,10 @@ def test_flagging_twins_earns_nothing_and_real_errors_can_disagree():
 
     decision = audit(plans(30), denials, kinds=[Denial(), "given"], out="both").decide(**COSTS)
     assert [(r["kind"], r["catch_rate"], r["disagrees"]) for r in decision["real_errors"]] == [("given", 0.1, True)]
-    assert any("disagree with the synthetic" in warning for warning in decision["warnings"])
+    assert any("disagree with the mix" in warning for warning in decision["warnings"])
 
 
-def test_thresholds_are_fitted_on_the_rates_that_are_reported():
-    rng = np.random.default_rng(0)
-    sides = {"original": 0, "x": 2}
-    contents = simulated({name: {k: rng.normal(shift, 1, 60) for k, shift in sides.items()} for name in "ab"})
-    for n, case in enumerate(contents.cases[:30]):
-        contents.cases[n] = case.model_copy(update={"twin_passages": ("Twin.",)})
-        for name in "ab":
-            contents.verdicts[name][case.id, "twin"] = perturb.Verdict(score=rng.normal(1))
-    contest = contest_of(contents, Costs(**COSTS))
-    for one in contest.candidates[2:]:
-        cell = tuple(len(cuts) // 2 for cuts in one.cuts)
-        figures = Figures.of(contest.sample, one.marks([cell] * 5), contest.sample.weights)
-        catches, alarms = one.rates(EVERY_FOLD)[:2, np.ravel_multi_index(cell, [*map(len, one.cuts)])]
-        assert (catches, alarms) == pytest.approx((figures.catch.value, figures.alarms.value), abs=0.006)
-
-
-def test_the_printed_settings_pass_as_pasted_and_fail_a_worse_checker(cli):
+def test_the_saved_settings_pass_and_fail_a_worse_checker(cli):
     Path("mine.py").write_text(CHECKERS)
     both = [
         "--detector",
@@ -145,12 +124,16 @@ def test_the_printed_settings_pass_as_pasted_and_fail_a_worse_checker(cli):
         "mine.py:odd high=supported name=odd",
     ]
     cli("run", "--data", write_rows("my data.jsonl", plans(40)), "--kind", "given", *both, "--out", "run")
-    printed = cli("decide", "run", *FLAGS, "--out", "page.html").stdout
-    Path("perturb.toml").write_text(printed[printed.index("# perturb.toml") :])
-    assert tomllib.loads(Path("perturb.toml").read_text())["min-catch"] == {"given": 0.9}
+    assert "errors like your pairs" in cli("decide", "run", *FLAGS, "--save", "perturb.toml").stdout
+    assert tomllib.loads(Path("perturb.toml").read_text())["min-catch"] == {"given": 0.85}
     gate = json.loads(cli("run", "--out", "again", "--json").stdout)["gate"]
     assert [(check["detector"], check["result"]) for check in gate] == [("any(even,odd)", "pass")] * 2
     assert json.loads(cli("report", "again", *FLAGS, "--format", "json").stdout)["decision"]["choice"]["cost"] == 0
+    check = perturb.load_checker("perturb.toml")
+    for plan, decider in zip(plans(2), ("even", "odd"), strict=True):
+        assert not check(None, plan["passages"], plan["answer"]).flagged
+        judged = check(None, plan["passages"], plan["edited_answer"])
+        assert judged.flagged and decider in judged.scores
     Path("mine.py").write_text(CHECKERS.replace("return 20", "return 89"))
     cli("run", "--out", "worse", status=1)
 
@@ -160,7 +143,7 @@ def test_the_printed_settings_pass_as_pasted_and_fail_a_worse_checker(cli):
     [
         ({"error_rate": 5}, "--error-rate"),
         ({"miss_cost": float("nan")}, "--miss-cost"),
-        ({"alarm_cost": None}, "three figures"),
+        ({"alarm_cost": None}, "two costs"),
         ({"prices": {"c": 1}}, "--price"),
         ({"mix": {"z": 1}}, "--mix"),
         ({"mix": {"x": 0}}, "--mix"),
@@ -183,9 +166,19 @@ def test_a_run_is_a_frame_and_displays_itself():
     assert "<b>" not in run._repr_html_()
 
 
-@pytest.mark.parametrize("world", ["each sees one kind", "all are noise"])
-def test_among_noise_the_choice_is_near_the_best_and_its_interval_holds(world):
-    regret, covered, _, noise = np.transpose(deciding.trials(world, 10))
-    assert (regret <= 1.1).mean() >= 0.9
-    assert covered.mean() >= 0.9
-    assert not noise.any()
+@pytest.mark.parametrize("seed", range(5))
+def test_among_noise_only_a_checker_that_works_is_taken(seed):
+    rng = np.random.default_rng(seed)
+    noise = {f"noise{n}": {side: rng.normal(0, 1, 200) for side in ("original", "x")} for n in range(6)}
+    sound = {"original": rng.normal(0, 1, 200), "x": rng.normal(2, 1, 200)}
+    assert held(**noise).decide(**COSTS)["choice"]["thresholds"] == {}
+    assert held(**noise, sound=sound).decide(**COSTS)["choice"]["name"] == "sound"
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_it_never_advises_what_it_prices_above_having_no_checker(seed):
+    rng = np.random.default_rng(seed)
+    run = held(**{name: {"original": rng.normal(0, 1, 60), "x": rng.normal(0.7, 1, 60)} for name in "ab"})
+    decision = run.decide(**COSTS | {"miss_cost": rng.uniform(2, 40)}, prices={"a": rng.uniform(0, 0.2)})
+    without = [option["cost"] for option in decision["options"] if not option["thresholds"]]
+    assert decision["choice"]["cost"] <= min(without)

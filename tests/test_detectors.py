@@ -101,12 +101,12 @@ def test_export_and_recorded(cli):
     cli("score", "run", "--detector", "recorded file=scores.csv column=p high=unsupported", status=3)
     Path("scores.csv").write_text("\n".join(["id;p", *lines]))
     cli("score", "run")
-    assert [(r["n"], r["rate"]) for r in perturb.load_run("run").summary["results"]] == [(5, 1), (5, 1)]
+    assert [(r["n"], r["rate"]) for r in perturb.load_run("run").summary["results"][:2]] == [(5, 1), (5, 1)]
 
 
 def test_citation_is_not_applicable_without_passage_labels():
     run = perturb.run(data="demo", kinds="citation", detectors=["regex", "regex preset=tutorial name=naive"], out="run")
-    assert [r["status"] for r in run.summary["results"]] == ["scored", "not applicable"]
+    assert [r["status"] for r in run.summary["results"] if r["paired"]] == ["scored", "not applicable"]
     assert run.exit_status == 0
 
 

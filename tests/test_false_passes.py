@@ -75,7 +75,8 @@ def test_failed_edits_count_against_a_bar_on_catches(bar, status):
 def test_flagging_at_random_clears_no_bar_on_catches():
     run = audit(plans(300), coin(0.85), min_catch={"given": 0.5})
     assert row(run)["interval"][0] > 0.5
-    assert "as if it flagged at random" in run.failures[0]
+    assert "Over half needs a --max-false-alarms" in run.failures[0]
+    assert "as if it flagged at random" in run.with_gate(min_catch={"given": 0.5}, max_false_alarms=1).failures[0]
 
 
 @pytest.mark.parametrize(("detector", "status"), [(coin(0.9), 1), (reads, 0)])
@@ -121,7 +122,7 @@ def test_a_detector_or_a_kind_of_the_baseline_that_is_missing_fails():
     run = audit(plans(25), named(reads, "a"), named(coin(0), "b2"), kinds=["given", without_twins()], baseline=old)
     assert [failure.partition(":")[0] for failure in run.failures] == ["b, baseline"]
     fewer = audit(plans(25), named(reads, "a"), named(reads, "b"), out="fewer", baseline=old)
-    assert "share no scored case of denial" in fewer.failures[0]
+    assert "denial: cannot tell: the runs share only 0 of" in fewer.failures[0]
 
 
 def test_a_baseline_from_another_version_of_a_kind_has_its_own_cases_scored():
@@ -267,10 +268,10 @@ def test_a_gated_run_that_stops_replaces_its_junit_file(cli, data, detector, sta
         "--min-catch",
         "given=0",
     ]
-    Path("gate.xml").write_text("<testsuites/>")
+    Path("gate.xml").write_text('<testsuites><testsuite name="perturb"/></testsuites>')
     cli(*words, "--junit", "gate.xml", status=status)
     assert "the audit stopped" in ElementTree.parse("gate.xml").find(".//error").text
-    cli(*words, "--junit", "rows.jsonl", status=status)
+    cli(*words, "--junit", "rows.jsonl", status=2)
     assert len(Path("rows.jsonl").read_text().splitlines()) == 3
 
 

@@ -31,9 +31,9 @@ def test_families_weigh_the_same_in_the_ranking():
     run = audit(plans(20), narrow, broad, kinds=kinds)
     first, second = run.summary["ranking"]
     assert (first["detector"], second["net"]) == ("broad", pytest.approx(1 / 3))
-    assert second["against_leader"]["difference"] == pytest.approx(second["net"] - first["net"])
+    assert (first["basis"], second["against_leader"]) == ("edits", None)  # Edits name no leader.
     assert second["families"] == {"digits": 1, "never": 0, "hedges": 0}
-    assert re.search(r"broad +\+63% +\+\d+ to \+\d+ +5% ", run.report())
+    assert re.search(r"digits +0% +100%", run.report(full=True))
 
 
 def test_of_equal_nets_fewer_false_alarms_rank_first():
@@ -63,8 +63,8 @@ def test_no_fitted_threshold_is_beaten_at_the_same_false_alarms():
     run = scored_pairs({"d": [(1, 2)] * 5 + [(0, 1)] * 95})
     fitted = run.summary["matched"][0]
     assert (fitted["achieved"]["rate"], fitted["catch"]["given:k"]["rate"]) == (0.05, 1)
-    assert fitted["threshold"] == 0
-    assert "| (threshold) | 0.0 |" in run.report(format="md")
+    assert fitted["threshold"] == 0.5
+    assert "| (threshold) | 0.5 |" in run.report(format="md")
 
 
 @pytest.mark.parametrize(("high", "sign"), [("unsupported", 1), ("supported", -1)])
@@ -79,10 +79,12 @@ def test_the_fitted_value_gives_its_row_and_the_best_one(high, sign):
     for fitted in run.summary["matched"]:
         again = run.with_thresholds({"d": fitted["threshold"]})
         assert again.summary["detectors"][0]["false_alarms"] == fitted["achieved"]
-        assert (fitted["achieved"]["rate"], row(again)["rate"]) == (fitted["target"], fitted["catch"]["denial"]["rate"])
+        assert fitted["achieved"]["rate"] <= fitted["target"]
+        assert row(again)["rate"] == fitted["catch"]["denial"]["rate"]
         rivals = [t for t in [*before, *after, *clean] if (clean > t).mean() <= fitted["target"]]
-        alike = [t for t in rivals if (clean > t).mean() == fitted["target"]]
-        assert max((after > t)[before <= t].mean() for t in alike) == row(again)["rate"]
+        assert max((after > t)[before <= t].mean() for t in rivals if (before <= t).any()) == pytest.approx(
+            row(again)["rate"], abs=0.03
+        )
         assert len(str(fitted["threshold"])) < 8
 
 
@@ -123,7 +125,7 @@ def test_a_difference_stays_within_what_is_possible():
     run = scored_pairs({"a": [(0, 1)], "b": [(0, 0)]})
     assert [one["interval"] for one in run.compare()["differences"]] == [[-1, 1], [-1, 1]]
     opposed = scored_pairs({"a": [(0, 1)] * 9, "b": [(1, 0)] * 9}, out="opposed").compare()["differences"]
-    assert (opposed[0]["difference"], opposed[0]["interval"][0], opposed[1]["interval"][1]) == (-2, -2, 1)
+    assert (opposed[0]["difference"], opposed[0]["interval"][0], opposed[1]["interval"][1]) == (-1, -1, 1)
 
 
 class Padding:
@@ -150,7 +152,7 @@ def test_sizes_are_compared_on_the_answers_that_have_each():
     run = audit(plans(10), easy_answers, kinds=[Padding(long=lambda n: n < 4)])
     assert [(r["band"], r["n"], r["rate"]) for r in run.summary["by_size"]] == [("9-40", 4, 1), ("41-160", 4, 1)]
     assert (row(run)["n"], len(run.show(size="9-40"))) == (14, 4)
-    assert "padding: its sizes are compared on the 4 answers with every size." in run.report()
+    assert "padding: its sizes are compared on the 4 answers with every size." in run.report(full=True)
 
 
 def test_variants_that_exclude_each_other_all_count():

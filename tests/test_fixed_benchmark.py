@@ -30,8 +30,9 @@ def test_the_tables_are_those_of_the_labels():
 
 def test_its_cases_never_change(shared):
     run = perturb.generate(data=path_of(shared, "QA"), kinds="written", writer="ragtruth", n="all", out="run")
-    assert (len(run.cases), len({case.source_id for case in run.cases})) == (899, 150)
-    assert digest([(case.id, case.twin_passages) for case in run.cases]) == "17a6b96a"
+    cases = [case for case in run.cases if case.paired]
+    assert (len(cases), len({case.source_id for case in cases})) == (899, 150)
+    assert digest([(case.id, case.twin_passages) for case in cases]) == "17a6b96a"
 
 
 def test_it_takes_n_answers_of_each_kind_and_says_who_wrote_them(shared):

@@ -14,8 +14,8 @@ from tests.test_stats import BOTH, CAUGHT, MISSED
         ([CAUGHT] * 40, "--min-catch given:k=0.8", 0, "passed"),
         ([CAUGHT] * 34 + [MISSED] * 6, "--min-catch given:k=0.8", 1, "85.0% and could be as low as 70.9%"),
         ([CAUGHT] * 19, "--min-catch given:k=0.1", 1, "only 19 sources"),
-        ([CAUGHT] * 10 + [BOTH] * 30, "--min-catch given:k=0.1", 1, "only 10 sources"),
-        ([CAUGHT] * 40 + [(0.1, None)] * 3, "--min-catch given:k=0.1", 1, "3 cases failed"),
+        ([CAUGHT] * 15 + [BOTH] * 10, "--min-catch given:k=0.1", 1, "only 15 sources"),
+        ([CAUGHT] * 40 + [(0.1, None)] * 3, "--min-catch given:k=0.1", 1, "3 of 43 cases failed"),
         ([CAUGHT] * 40 + [(None, None)] * 9, "--min-catch given:k=0.1", 3, "failed on 18 of 98"),
         ([CAUGHT] * 40, "--max-false-alarms 0.1", 0, "passed"),
         ([CAUGHT] * 38 + [BOTH] * 2, "--max-false-alarms 0.1", 1, "could be as high as"),
@@ -56,7 +56,7 @@ def test_settings_in_a_file_and_flags_win(cli, name, header):
         header + 'data = "demo"\nkind = "numbers"\ndetector = ["regex"]\nn = 3\nmin-catch = { numbers = 0.9 }'
     )
     assert "a gate needs 20" in cli("run", "--n", "5", "--out", "run", status=1).stderr
-    assert len(perturb.load_run("run").cases) == 5
+    assert perturb.load_run("run").summary["results"][0]["n"] == 5
     Path(name).write_text(header + "min-cach = 1")
     assert "Did you mean 'min-catch'" in cli("run", status=2).stderr
 
@@ -75,8 +75,6 @@ def test_a_gate_does_not_pass_on_the_scores_of_code_that_has_changed(cli):
     command = ["run", "--data", "pairs.jsonl", "--kind", "given", "--min-catch", "given=0.5", "--out", "run"]
     command += ["--detector", "mine.py:check high=unsupported"]
     Path("mine.py").write_text("def check(question, passages, answer): return answer == 'wrong'")
-    cli(*command, "--drop", "check")
-    assert "check keeps its earlier scores" in cli(*command).stderr
+    cli(*command)
     Path("mine.py").write_text("def check(question, passages, answer): return False")
-    assert "code of check has changed" in cli(*command, status=2).stderr
-    assert "the rate is 0.0%" in cli(*command, "--drop", "check", status=1).stderr
+    assert "the rate is 0.0%" in cli(*command, status=1).stderr

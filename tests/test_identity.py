@@ -333,6 +333,7 @@ def test_a_run_of_the_last_release_resumes_unless_its_file_has_changed():
     audit(f"{SPEC} version=1", max_calls=3, out="run")
     manifest = json.loads(Path("run/manifest.json").read_text())
     del manifest["detectors"][0]["parts"]
+    manifest["format"] = 2
     manifest["detectors"][0] |= {"settings": {"concurrency": 1}, "code": "4ab4cd54"}
     write("run/manifest.json", json.dumps(manifest))
     write("check.py", returning(0))
@@ -340,7 +341,6 @@ def test_a_run_of_the_last_release_resumes_unless_its_file_has_changed():
         perturb.score("run")
     write("check.py", returning(1))
     assert perturb.score("run").exit_status == 0
-    assert "keeps its earlier scores" in perturb.score("run").manifest["detectors"][0]["warnings"][0]
 
 
 @pytest.mark.parametrize(

@@ -4,10 +4,12 @@ from collections import Counter
 
 import pytest
 
+from benchmarks.simulated import simulated
 from perturb import Case, Edit, Item
 from perturb.edits.catalogue import resolve
 from perturb.edits.generate import make_cases
-from perturb.stats.selection import for_sizes
+from perturb.stats.sizes import by_band
+from perturb.stats.table import Table
 from tests.helpers import make
 
 CLAIM = "The store accepts returns by post."
@@ -104,4 +106,5 @@ def test_sizes_are_compared_on_answers_that_have_each_but_for_a_size_that_is_rar
         (2, {"sentence": 20, "passage": 20}),
         (12, {"sentence": 12, "passage": 12, "phrase": 12}),
     ):
-        assert Counter(case.variant for case in for_sizes(common + cases(phrases, "phrase", 20)).cases) == expected
+        bands, _ = by_band(Table.of(simulated({"d": {"original": []}}), common + cases(phrases, "phrase", 20)))
+        assert Counter(case.variant for table in bands.values() for case in table.cases) == expected

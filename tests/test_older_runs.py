@@ -7,8 +7,10 @@ from pathlib import Path
 import pytest
 
 import perturb
+from perturb.facts import READING_EDITION
 from tests.conftest import ROOT
 from tests.helpers import (
+    checks,
     named,
     reads,
     row,
@@ -32,7 +34,7 @@ def test_its_kinds_get_their_traits_and_its_files_stay(old):
     run = perturb.load_run(old)
     traits = {kind["name"]: (kind["family"], kind["wording"], kind["paired"]) for kind in run.summary["kinds"]}
     assert traits["numbers"] == ("numbers", "changed digits", True)
-    assert traits["natural"] == (None, "labelled hallucinations", False)
+    assert traits["natural"] == (None, "real hallucinations", False)
     assert list(run.summary["ranking"][0]["families"]) == ["numbers", "polarity"]
     assert {path.name: path.read_bytes() for path in old.iterdir()} == before
 
@@ -65,7 +67,7 @@ def test_scoring_it_keeps_it_whole(old, resume):
     assert (after.cases, after.manifest["kinds"], after.manifest["format"]) == (
         before.cases,
         before.manifest["kinds"],
-        1,
+        3,
     )
     assert [r for r in after.summary["results"] if r["detector"] != "d"] == before.summary["results"]
     assert row(after, "numbers", "d")["n"] == row(before, "numbers", "regex")["n"]
@@ -105,4 +107,54 @@ def test_a_run_that_an_earlier_edition_left_unfinished_is_scored_afresh(old):
     (old / "verdicts.jsonl").write_text(json.dumps(first | {"score": 0.123}) + "\n")
     run = perturb.score(old, detectors="regex")
     assert run.verdict("regex", first["case_id"], first["side"]).score == first["score"]
-    assert {d["name"]: d["edition"] for d in run.manifest["detectors"]}["regex"] == 2
+    assert run.manifest["detectors"][0]["version"] == str(READING_EDITION)
+
+
+@pytest.fixture
+def format_2():
+    shutil.copy(ROOT / "tests" / "fixtures" / "shop.jsonl", ".")
+    return Path(shutil.copytree(ROOT / "tests" / "fixtures" / "format-2", "old"))
+
+
+def test_format_2_keeps_its_options_labels_and_varied_cases_through_an_upgrade(format_2):
+    before = perturb.load_run(format_2)
+    sampling = before.manifest["sampling"]
+    assert (sampling["data"], sampling["n"], sampling["vary"], sampling["vary_n"]) == (
+        "shop.jsonl",
+        4,
+        ["answer-length"],
+        1,
+    )
+    assert (before.summary["labelled"], before.show("a5")[0]["reviews"]) == (1, {"original": "unsupported"})
+    after = perturb.load_run(perturb.score(format_2).path)
+    assert json.loads((format_2 / "manifest.json").read_text())["format"] == 3
+    assert (after.cases, after.varied, after.summary["results"]) == (
+        before.cases,
+        before.varied,
+        before.summary["results"],
+    )
+    assert (after.summary["labelled"], after.summary["rejected"]) == (1, before.summary["rejected"])
+
+
+def test_format_2_resumes_and_gains_a_factor(format_2):
+    (format_2 / "verdicts.jsonl").write_text("")
+    kinds = [kind["name"] for kind in perturb.load_run(format_2).manifest["kinds"]]
+    asked = [name for name in kinds if name in {kind["name"] for kind in perturb.list_kinds()}]
+    rewrite_asked = json.loads((format_2 / "manifest.json").read_text()) | {"asked_kinds": asked}
+    (format_2 / "manifest.json").write_text(json.dumps(rewrite_asked))
+    run = perturb.run(data="shop.jsonl", kinds=asked, n=4, vary="disguise", vary_n=1, detectors="regex", out=format_2)
+    assert [kind["name"] for kind in run.manifest["kinds"]] == kinds
+    assert perturb.load_run(format_2).varied == run.varied
+    assert {case.factor for case in run.varied} == {"answer-length", "disguise"}
+    assert row(run, "numbers", "regex")["caught"] == 3
+
+
+@pytest.mark.parametrize(
+    ("name", "options"), [("format-1", AS_IT_WAS_MADE), ("format-2", {"data": "shop.jsonl", "n": 4})]
+)
+@pytest.mark.parametrize("dead", [False, True])
+def test_each_format_serves_as_a_baseline(format_2, name, options, dead):
+    baseline = ROOT / "tests" / "fixtures" / name
+    detector = named(lambda question, passages, answer: False, "regex") if dead else "regex"
+    run = perturb.run(**options | {"kinds": "numbers"}, detectors=[detector], baseline=baseline, gate_only="regex")
+    assert checks(run)["baseline numbers"]["result"] == ("fail" if dead else "too few")

@@ -2,7 +2,6 @@
 # ruff: noqa: F811
 
 import json
-from pathlib import Path
 
 import perturb
 from tests.browser import browser, cell, page, visit  # noqa: F401
@@ -23,10 +22,11 @@ def graded_run(*others, **options):
 
 
 def slide_to(page, threshold):
-    slider = page.locator("#heat input").first
-    slider.press("Home")
+    """Move the first slider to the first stop from `threshold` up, and return that stop."""
     stops = [stop[0] for stop in json.loads(page.locator("#stops").text_content())[0]["stops"]]
-    slider.fill(str(stops.index(threshold)))
+    stop = next(stop for stop in stops if stop >= threshold)
+    page.locator("#heat input").first.fill(str(stops.index(stop)))
+    return stop
 
 
 def column(page):
@@ -35,70 +35,97 @@ def column(page):
 
 def reported(cli, *flags):
     summary = json.loads(cli("report", "run", "--format", "json", *flags).stdout)
-    rows = [f"{row['newly_flagged']} of {row['eligible']}" for row in summary["results"]]
-    return [*rows, "{count} of {n}".format(**summary["detectors"][0]["false_alarms"])]
+    rows = [f"{row['caught']}/{row['eligible']}" for row in summary["results"]]
+    return [*rows, "{count}/{n}".format(**summary["detectors"][0]["false_alarms"])]
 
 
-def test_the_first_screen_names_the_leader_its_threshold_and_its_worst_blind_spot(page):
-    audit(
-        plans(30),
-        named(graded, threshold=0.75),
-        named(lambda question, passages, answer: 0, "idle"),
-        kinds=["given", Denial()],
-        max_false_alarms=0.5,
-    )
+def test_the_first_screen_has_the_table_each_checkers_misses_and_what_was_not_tested(page):
+    def idle(question, passages, answer):
+        """Passes everything."""
+        return 0
+
+    audit(plans(30), named(idle, "z"), named(graded, threshold=0.75), kinds=["given", Denial()], max_false_alarms=0.5)
     visit(page)
-    said = " ".join(page.locator("#advice").inner_text().split())
-    for words in ("d ranks first", "above 0.75", "Worst blind spot denied prices (catches 0 of 30)", "perturb decide"):
-        assert words in said
-    assert page.locator(".card h2").all_text_contents() == ["d", "idle"]
-    assert "denied prices" in page.locator("#shared").text_content()
-    box = page.locator("#gate h2").bounding_box()
+    assert page.locator(".card h2").all_text_contents() == ["z", "d"]
+    assert [name.split()[0] for name in page.locator("#heat th[data-column]").all_inner_texts()] == ["z", "d"]
+    assert page.locator(".card .note").first.text_content() == "Passes everything."
+    assert "d misses denied prices." in page.locator(".card .finding").last.text_content()
+    box = page.locator("#not-tested").bounding_box()
     assert box["y"] + box["height"] < 800
+    assert page.locator("#gate h2").text_content() == "Gate: passed"
 
 
-def test_with_costs_the_first_screen_says_what_to_take(page):
+def test_with_a_decision_the_whole_page_is_at_its_thresholds(page):
     def sharp(question, passages, answer):
         return 0.3 if "$5" in answer else 0.123
 
-    run = audit(plans(40), sharp, named(graded, "other"), kinds=["given", Denial()]).combine("any d other")
-    run = run.with_costs(error_rate=0.2, miss_cost=3, alarm_cost=1, mix={"given": 1, "denial": 1})
-    run.report(format="html", out="page.html")
-    visit(page, file="page.html")
-    (threshold,) = run.decide()["choice"]["thresholds"].values()
-    said = page.locator("#advice").inner_text()
-    assert all(words in said for words in ("Take d", f"above {threshold}", "worst blind spot is denied prices"))
-    assert page.locator("#heat input").count() == 2  # a combination has no threshold of its own
-    assert cell(page, "given").locator(".count").text_content() == "0 of 40"
-    page.get_by_text("See the table at the chosen threshold").press("Enter")
-    assert cell(page, "given").locator(".count").text_content() == "40 of 40"
-
-
-def test_a_slider_gives_the_figures_of_the_report_at_its_threshold(page, cli):
-    graded_run()
+    audit(plans(40), sharp, named(graded, "other"), kinds=["given", Denial()])
+    (threshold,) = perturb.decide("run", error_rate=0.2, miss_cost=3, alarm_cost=1)["choice"]["thresholds"].values()
     visit(page)
-    assert column(page) == reported(cli) == ["12 of 21", "0 of 21", "9 of 30"]
-    slide_to(page, 0.7)
-    assert column(page) == reported(cli, "--threshold", "d=0.7") == ["12 of 29", "0 of 29", "1 of 30"]
-    assert page.locator("#moved code").text_content() == "perturb report RUN --threshold d=0.7"
-    cell(page, "unchanged").click()
-    page.reload()
-    assert page.locator("#count").text_content() == "1 case"
-    assert "flags above 0.7" in page.locator(".verdict").text_content()
+    assert f"Take d: block an answer that scores above {threshold}" in page.locator("#advice").inner_text()
+    assert (column(page), page.locator(".threshold").first.text_content()) == (
+        ["40/40", "0/40", "0/40"],
+        str(threshold),
+    )
+    assert page.locator(".finding").first.text_content() == "d misses denied prices."
+    cell(page, "given").click()
+    assert page.locator("#tally").text_content() == "40 caught"
     page.keyboard.press("Escape")
-    assert column(page)[0] == "12 of 29"
-    page.locator("#heat .reset").click()
-    assert column(page) == reported(cli)
+    slide_to(page, 0.3)
+    assert "Take d" not in page.locator("#advice").inner_text()
+    page.get_by_text("Go back to it").click()
+    assert "Take d" in page.locator("#advice").inner_text() and column(page)[0] == "40/40"
 
 
-def test_sliders_work_with_no_text(page, cli):
+def test_everything_follows_a_slider(page, cli):
+    graded_run(named(reads, "other"), combine="any d other")
+    visit(page)
+    assert column(page) == [*reported(cli)[:2], "9/30"] == ["12/21", "0/21", "9/30"]
+    mark, finding = page.locator(".mark").first, page.locator(".finding").first
+    before = (mark.bounding_box()["x"], finding.text_content())
+    stop = slide_to(page, 0.7)
+    given, denial, *_, alarms = reported(cli, "--threshold", f"d={stop}")
+    assert column(page) == [given, denial, alarms] != ["12/21", "0/21", "9/30"]
+    assert mark.bounding_box()["x"] < before[0] and finding.text_content() != before[1]
+    assert cell(page, "given").locator(".was").inner_text() == "was 12/21 57%"
+    assert given in page.locator("#sizes .bar .count").all_text_contents()
+    assert cell(page, "given", "any(d,other)").locator(".count").text_content() == "reset the sliders"
+    assert not page.locator("#details").is_visible()
+    assert f"--threshold d={stop}" in page.locator("#moved code").text_content()
+    cell(page, "given").click()
+    page.reload()
+    caught, eligible = map(int, given.split("/"))
+    assert page.locator("#count").text_content() == f"{eligible} cases"
+    assert page.locator("#tally").text_content() == f"{eligible - caught} missed, {caught} caught"
+    page.keyboard.press("Escape")
+    page.locator("#all").click()
+    assert f"flags above {stop}" in page.locator(".verdict").first.text_content()
+    page.keyboard.press("Escape")
+    page.locator("#heat .reset").first.click()
+    assert column(page) == ["12/21", "0/21", "9/30"] and page.locator("#details").is_visible()
+
+
+def test_a_page_without_text_says_so_and_its_sliders_work(page, cli):
     run = audit(plans(30, question="SECRET", team="SECRET"), graded, kinds=["given", Denial()])
-    text = run.report(format="html", no_text=True)
+    text = run.report(format="html", no_text=True, out="bare.html")
     assert not any(words in text for words in ("SECRET", "Plan 10", "p29", "a month"))
-    Path("bare.html").write_text(text, encoding="utf-8")
     visit(page, file="bare.html")
-    slide_to(page, 0.2)
-    assert column(page) == reported(cli, "--threshold", "d=0.2")
+    assert "perturb report run --with-text" in page.locator("#no-text").inner_text()
+    stop = slide_to(page, 0.2)
+    assert column(page) == reported(cli, "--threshold", f"d={stop}")
+
+
+def test_search_marks_its_match_whatever_the_style_of_quotes(page):
+    rows = [
+        *plans(2),
+        {"id": "q", "context": "We don’t ship “fragile” goods.", "answer": "We don’t ship.", "edited_answer": "We do."},
+    ]
+    audit(rows, reads)
+    visit(page, "#list=all&only=caught")
+    for query, marked in (("DON'T", "don’t"), ('"ship fragile"', None), ('"fragile"', "fragile"), ("$5001", "$5001")):
+        page.fill("#search", query)
+        assert page.locator("article").count() == (marked is not None)
+        assert marked is None or marked in "".join(page.locator(".match:visible").all_text_contents())
 
 
 def test_cells_without_a_rate_do_not_look_like_perfect_ones(page):
@@ -107,14 +134,14 @@ def test_cells_without_a_rate_do_not_look_like_perfect_ones(page):
 
     kinds = ["given", Denial(), Denial(name="cited", word="hardly", needs_passage_labels=True)]
     run = audit(plans(3), fails_on_denials, kinds=kinds)
-    run._contents.manifest = run._contents.manifest.with_detector(
+    run._contents.manifest = run._contents.manifest.with_detectors(
         run._contents.manifest.detectors[0].model_copy(update={"sees_passage_labels": False})
     )
     run.with_thresholds({}).report(format="html", out="page.html")
     visit(page, file="page.html")
     cells = [cell(page, kind) for kind in ("given", "denial", "cited")]
-    assert [one.locator(".count").text_content() for one in cells] == ["3 of 3", "failed", "not applicable"]
-    assert len({one.evaluate("(one) => getComputedStyle(one).background") for one in cells}) == 3
+    assert [one.locator(".count").text_content() for one in cells] == ["3/3", "failed", "n/a"]
+    assert len({one.evaluate("(one) => getComputedStyle(one).background") for one in cells}) == 2
 
 
 def test_a_case_shows_its_twin_and_labelled_scores(page):
@@ -124,21 +151,23 @@ def test_a_case_shows_its_twin_and_labelled_scores(page):
 
     audit(plans(3), check, kinds=[Denial()])
     visit(page)
-    assert "twin net 0%" in cell(page, "denial").text_content()
-    assert cell(page, "denial").evaluate("(one) => one.style.getPropertyValue('--bad')") == "1"
+    assert cell(page, "denial").locator(".count").text_content() == "0/2"
     cell(page, "denial").click()
     page.select_option("#filter", "twin")
-    assert page.locator("article .twin ins").all_text_contents() == ["never "] * 3
+    assert page.locator("article .twin ins").all_text_contents() == ["never "] * 2
     page.fill("#search", "p0/")
     assert " ".join(page.locator(".verdict").inner_text().split()) == (
-        "d caught Threshold flags above 0.5 Original 0 passed for its price "
+        "d flagged even when right Threshold flags above 0.5 Original 0 passed for its price "
         "Edited 1 flagged for its tone Twin 1 flagged for its tone"
     )
     assert "origin: splice" in page.locator("article").text_content()
     page.keyboard.press("Tab")
     page.keyboard.press("Escape")
     cell(page, "unchanged").click()
-    assert (page.locator("article ins").count(), page.locator(".badge").text_content()) == (0, "false alarm")
+    assert (page.locator("article ins").count(), page.locator("#tally").text_content()) == (
+        0,
+        "1 wrongly flagged, 2 passed",
+    )
 
 
 def test_evidence_is_shown_as_the_checker_saw_it(page):
@@ -151,16 +180,18 @@ def test_evidence_is_shown_as_the_checker_saw_it(page):
 
     audit(plans(1), reads, kinds=[Repriced()])
     visit(page)
-    page.locator("#heat .example").click()
-    assert page.locator(".sample .quote:visible").all_text_contents()[1:] == ["costs $7", "costs $2000"]
+    cell(page, "repriced").click()
+    assert page.locator("article .quote:visible").all_text_contents()[1:] == ["costs $7", "costs $2000"]
 
 
 def test_lists_and_cases_survive_reload_and_back_by_keyboard(page):
     graded_run()
     visit(page)
     page.locator("#heat input").focus()
-    for key in ("Tab", "Tab", "Tab", "Enter"):  # past the false alarms and the example
+    for key in ("Tab", "Tab", "Enter"):  # past the larger edits
         page.keyboard.press(key)
+    assert page.locator("#count").text_content() == "21 cases"  # just those that the cell counts
+    page.select_option("#filter", "")
     assert page.locator("#count").text_content() == "30 cases"
     page.locator("#more").press("Enter")
     assert page.locator("article").count() == 30
@@ -177,47 +208,34 @@ def test_lists_and_cases_survive_reload_and_back_by_keyboard(page):
     page.go_back()
     assert not page.locator("dialog").is_visible()
     page.go_forward()
+    page.locator("article h3 a").press("Enter")
+    page.keyboard.press("Escape")  # Closing a case returns to its list.
+    assert (page.input_value("#search"), page.locator("#count").inner_text()) == ("$5003 PLAN", "1 case")
     page.locator("#close").press("Enter")
     page.reload()
     assert not page.locator("dialog").is_visible()
 
 
-def test_a_chart_gives_its_values_on_focus_and_hover(page):
-    graded_run()
-    visit(page)
-    points = page.locator("#trade-off .plot").last.locator(".point")
-    points.first.focus()
-    page.keyboard.press("ArrowRight")
-    assert "flags 1 of 30 untouched answers" in page.locator("#tip").inner_text()
-    points.and_(page.locator(".main")).hover()
-    assert (
-        page.locator("#tip").inner_text()
-        == "d at 0.5: catches 29% of errors, and flags 9 of 30 untouched answers (30%)"
-    )
-
-
-def test_each_point_of_a_factor_opens_its_cases(page):
+def test_each_level_of_a_factor_opens_its_cases(page):
     def obeys(question, passages, answer):
         return "$5" in answer and len(answer) < 40
 
     rows = plans(12, team="north") + plans(8, 12, team="<i>south")
     run = audit(rows, obeys, vary="disguise", by="team")
     visit(page)
-    assert "Why it fails" in page.locator(".card").text_content()
-    caught, alarms = page.locator("#why .plot").all()
+    assert "d obeys text addressed to it" in page.locator("#details").inner_text()
+    page.evaluate("document.querySelectorAll('details').forEach((one) => (one.open = true))")
     row = next(row for row in run.summary["by_factor"] if row["level"] == "reassurance")
-    point = caught.get_by_label("d, reassurance")
-    assert f"catches 0 of {row['eligible']} " in point.get_attribute("aria-label")
-    point.click()
-    page.reload()
+    caught, alarms = page.locator("#details tr", has_text="reassurance").locator("a").all()
+    assert caught.text_content() == f"0/{row['eligible']}"
+    caught.click()
     assert page.locator("article .badge").all_text_contents() == ["missed"] * row["n"]
     assert "disguise: reassurance" in page.locator("article").first.text_content()
     page.go_back()
-    alarms.get_by_label("d, reassurance").click()
-    page.select_option("#filter", "")
+    alarms.click()
     assert page.locator("article .badge").all_text_contents() == ["passed"] * row["false_alarms"]["n"]
     page.go_back()
-    page.locator("#slices").get_by_label("d, <i>south: catches 8 of 8").press("Enter")
+    page.locator("#details tr", has_text="team: <i>south").locator("a").first.press("Enter")
     assert page.locator("#count").text_content() == "8 cases"
     page.go_back()
     cell(page, "given").click()
@@ -230,7 +248,6 @@ def test_everything_can_be_read_at_390_pixels(page):
     page.set_viewport_size({"width": 390, "height": 844})
     visit(page)
     page.evaluate("document.querySelectorAll('details').forEach((one) => (one.open = true))")
-    page.locator("#heat .example").first.click()
     assert page.evaluate("document.documentElement.scrollWidth") == 390
     assert page.evaluate(SMALLEST_TEXT) >= 12
     cell(page, "denial", "a_checker_with_a_very_long_name_and_no_space_in_it").click()

@@ -72,24 +72,23 @@ def test_a_run_remembers_no_text_until_told_otherwise(cli):
 def test_80_columns_hold_5_detectors_with_twins_and_long_names():
     detectors = [named(reads, f"checker-no-{n}") for n in range(5)]
     run = audit(plans(100), *detectors, kinds=[Denial(name="condition-dropped", experimental=True)])
-    lines = run.report().splitlines()
+    lines = [line for line in run.report(full=True).splitlines() if not line.startswith("To repeat it")]
     assert max(map(len, lines)) <= 80
     assert "…" not in "".join(lines)
-    whole = ["condition-dropped", "?", "100/100", "100%", "96-100", "+100%", "+100%", "0/100"]
+    whole = ["condition-dropped", "100/100", "100%", "(96-100)", "0/100", "0/100", "1.00"]
     assert sum(line.split() == whole for line in lines) == 5
-    assert ["checker-no-0", "+100%", "+97", "to", "+100", "0%", "–", "–"] in [line.split() for line in lines]
+    assert run.report().count("100/100 100%") == 5
 
 
 def test_text_stays_text_in_the_page(page, hostile):  # noqa: F811
     visit(page)
-    page.locator("#heat .example").click()
     page.locator("#heat input").press("End")
     page.locator("#heat .reset").click()
-    page.locator("#heat .count").last.click()
+    page.locator("#heat .count").first.click()
     page.locator("article h3 a").click()
     page.reload()
     assert page.locator("img, i").count() == 0
-    assert page.title().startswith("Audit on")
+    assert page.title().endswith("errors caught")
     assert HOSTILE in page.locator("article").text_content()
     assert page.locator("article .quote :is(del, ins)").all_text_contents() == ["right", "WRONG"]
     assert "“WRONG”" in page.locator(".verdict").text_content()

@@ -14,6 +14,7 @@ import perturb
 from perturb import Verdict
 from perturb.errors import BadInput
 from perturb.scoring.cache import cache_path
+from perturb.store import folder
 from perturb.store.folder import Folder
 from tests.helpers import COMMAND, in_new_process, write_rows
 
@@ -142,18 +143,18 @@ def test_a_stopped_run_goes_on_to_the_same_results(slow, cli, stop):
 
 
 def test_a_full_disk(cli, monkeypatch):
-    append, room = Folder._append, [5]
+    append, room = folder.append_lines, [5]
 
-    def fill(self, name, lines):
+    def fill(path, lines):
         if not room[0]:
-            with (self.path / name).open("a") as file:
+            with path.open("a") as file:
                 file.write(next(iter(lines))[:30])
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
         room[0] -= 1
-        append(self, name, lines)
+        append(path, lines)
 
     with monkeypatch.context() as patch:
-        patch.setattr(Folder, "_append", fill)
+        patch.setattr(folder, "append_lines", fill)
         with pytest.raises(perturb.PerturbError, match="No space left"):
             perturb.run(detectors=[Counting()], out="run", cache=False, **AUDIT)
     resumed = perturb.run(detectors=[rest := Counting()], out="run", cache=False, **AUDIT)

@@ -236,4 +236,4 @@ def test_with_no_count_of_tokens_truncation_is_unknown(server, judge, cli, setti
 
 def test_truncation_is_counted_beside_the_detector_also_with_samples(server, judge, cli):
     server.script = [counted(4096)]
-    assert "4 truncated" in cli(*audit(f"{judge} samples=2", 2, words=3500)).output
+    assert "4 truncated" in cli(*audit(f"{judge} samples=2", 2, words=3500), "--full").output

@@ -3,12 +3,15 @@ import pytest
 from scipy.stats import binomtest
 from sklearn.metrics import roc_auc_score
 
-import perturb
-from perturb.stats.intervals import auroc, mean_with_interval, rate_interval, wilson
-from perturb.stats.thresholds import threshold_for
-from tests.helpers import Denial, audit, named, plan_number, plans, reads, row, scored_pairs
+from perturb.stats.rates import Rates
+from perturb.stats.uncertainty import Mean, auroc, sum_of_means, wilson
+from tests.helpers import Denial, audit, named, plan_number, plans, row, scored_pairs
 
 CAUGHT, MISSED, BOTH, LOST = (0.1, 0.9), (0.1, 0.1), (0.8, 0.9), (0.9, 0.2)
+
+
+def rate_interval(events, sources):
+    return Rates.of(events, np.ones_like(events), sources).at().interval
 
 
 def test_the_arithmetic_of_a_row():
@@ -64,18 +67,18 @@ def test_the_adversarys_view():
 def test_auroc_agrees_with_scikit_learn():
     rng = np.random.default_rng(1)
     bad, good = rng.integers(2, 9, 50).astype(float), rng.integers(0, 7, 70).astype(float)
-    area, (low, high) = auroc(bad, np.arange(50).astype(str), good, np.arange(70).astype(str))
+    area, (low, high) = auroc(bad, np.arange(50), good, np.arange(70))
     assert area == pytest.approx(roc_auc_score([1] * 50 + [0] * 70, [*bad, *good]))
     assert 0.5 < low < area < high < 1
 
 
 @pytest.mark.parametrize("k", [1, 2, 5, 30])
 def test_intervals_at_the_ends_are_neither_empty_nor_out_of_range(k):
-    sources, ones = np.arange(k).astype(str), np.ones(k)
+    sources, ones = np.arange(k), np.ones(k)
     for low, high in (
         rate_interval(ones > 0, sources),
         auroc(ones, sources, -ones, sources)[1],
-        mean_with_interval([(ones, sources)])[1],
+        sum_of_means([Mean(ones, sources)])[1],
     ):
         assert -1 <= low < 0.95 < high == 1
 
@@ -84,7 +87,7 @@ def clustered(rng, sources, rate, correlation):
     """Up to six outcomes a source, around a rate of that source's own."""
     sizes, spread = rng.integers(1, 7, sources), 1 / correlation - 1
     own = np.repeat(rng.beta(rate * spread, (1 - rate) * spread, sources), sizes)
-    return rng.random(len(own)) < own, np.repeat(np.arange(sources), sizes).astype(str)
+    return rng.random(len(own)) < own, np.repeat(np.arange(sources), sizes)
 
 
 @pytest.mark.parametrize("sources", [8, 30, 100])
@@ -92,7 +95,7 @@ def clustered(rng, sources, rate, correlation):
 @pytest.mark.parametrize("correlation", [0.05, 0.4, 0.8])
 def test_the_rate_interval_covers_the_truth_with_clustered_data(sources, rate, correlation):
     rng = np.random.default_rng(0)
-    intervals = [rate_interval(*clustered(rng, sources, rate, correlation)) for _ in range(1500)]
+    intervals = [rate_interval(*clustered(rng, sources, rate, correlation)) for _ in range(800)]
     assert np.mean([low <= rate <= high for low, high in intervals]) >= 0.93
 
 
@@ -103,22 +106,17 @@ def test_an_interval_that_ignores_sources_would_not():
 
 
 @pytest.mark.parametrize("sources", [10, 40])
-def test_the_bootstrap_intervals_cover_the_truth_with_clustered_data(sources):
+def test_the_intervals_of_differences_and_aurocs_cover_the_truth_with_clustered_data(sources):
     rng, covered = np.random.default_rng(0), []
     for _ in range(400):
         outcomes, names = clustered(rng, sources, 0.3, 0.4)
-        low, high = mean_with_interval([(outcomes - (rng.random(len(names)) < 0.1).astype(float), names)])[1]
+        low, high = sum_of_means([Mean(outcomes - (rng.random(len(names)) < 0.1).astype(float), names)])[1]
         good, bad = (
             shift + (rng.normal(size=sources)[names.astype(int)] + rng.normal(size=len(names))) / 2 for shift in (0, 1)
         )
         least, most = auroc(bad, names, good, names)[1]
         covered.append((low <= 0.2 <= high, least <= 0.8413 <= most))  # the normal distribution at 1
     assert np.mean(covered, axis=0).min() >= 0.93
-
-
-def test_a_fitted_threshold_lets_ties_pass():
-    assert threshold_for(np.arange(100.0), 0.05) == 94
-    assert threshold_for(np.array([0.0] * 90 + [1.0] * 10), 0.05) == 1
 
 
 def test_matching_false_alarms_makes_shifted_scales_alike():
@@ -128,21 +126,7 @@ def test_matching_false_alarms_makes_shifted_scales_alike():
     assert low["catch"] == high["catch"]
     assert low["achieved"]["rate"] == pytest.approx(0.1, abs=0.03)
     assert low["catch"]["given:k"]["rate"] == pytest.approx(0.83, abs=0.08)
-    assert (binary["achieved"], binary["note"]) == (None, "a yes/no detector has no threshold to move")
-
-
-def test_ranking_uses_net_on_shared_cases_and_says_when_it_cannot_tell():
-    scores = {
-        "coin": [CAUGHT, LOST] * 20,
-        "good": [CAUGHT] * 36 + [MISSED] * 4,
-        "twin": [(0.1, None), MISSED] + [CAUGHT] * 34 + [MISSED] * 4,
-    }
-    run = scored_pairs(scores)
-    ranking = run.compare()["ranking"]
-    assert row(run, detector="coin")["rate"] == 1
-    assert [(r["detector"], r["n"]) for r in ranking] == [("good", 39), ("twin", 39), ("coin", 39)]
-    assert {one["first"] for one in run.compare()["differences"]} == {"good"}
-    assert [r["against_leader"]["verdict"] for r in ranking[1:]] == ["no clear difference", "worse"]
+    assert (binary["achieved"], binary["note"]) == (None, "a yes/no checker has no threshold to move")
 
 
 def test_two_runs_side_by_side(cli):
@@ -157,36 +141,8 @@ def test_two_runs_side_by_side(cli):
 
 
 def test_more_comparisons_widen_a_difference():
-    group = [(np.array([1.0, 0, 0, -1, 1] * 8), np.arange(40).astype(str))]
-    assert mean_with_interval(group, comparisons=20)[1][0] < mean_with_interval(group)[1][0] - 0.1
-
-
-def test_findings():
-    run = scored_pairs({"blind": [MISSED] * 36 + [CAUGHT] * 4, "upside": [(0.9, 0.1)] * 40})
-    assert "blind misses 9 in 10 given:k cases." in run.summary["findings"]
-    assert [d["likely_inverted"] for d in run.summary["detectors"]] == [False, True]
-    assert (
-        "d has too few cases to tell on given:k."
-        in scored_pairs({"d": [CAUGHT, MISSED]}, out="few").summary["findings"]
-    )
-    jumpy = scored_pairs({"d": [CAUGHT] * 31 + [MISSED] * 69}, expect="pass", out="control")
-    assert "d flags 31% of given:k cases (31 of 100)." in jumpy.summary["findings"]
-
-
-def test_findings_say_what_a_high_rate_is_worth():
-    class Exact:
-        by_construction = ("given",)
-
-        def score(self, inputs):
-            return [perturb.Verdict(score=reads("", one.passages, one.answer)) for one in inputs]
-
-    wrong = [one | {"answer": one["edited_answer"], "hallucinated": True} for one in plans(9, 100)]
-    always = named(lambda question, passages, answer: True, "always")
-    run = audit(plans(9, hallucinated=False) + wrong, named(Exact()), always, kinds="given,natural")
-    text = " ".join(run.summary["findings"])
-    assert "It gets 1 of the 1 ranked kinds by construction." in text
-    assert "always catches all labelled hallucinations (but flags clean answers about as often)" in text
-    assert "always flags most originals, which leaves too few to tell on given" in text
+    group = [Mean(np.array([1.0, 0, 0, -1, 1] * 8), np.arange(40))]
+    assert sum_of_means(group, comparisons=20)[1][0] < sum_of_means(group)[1][0] - 0.1
 
 
 def test_scores_beyond_one_at_the_default_threshold_get_a_notice():

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from scipy.stats import spearmanr
 
-import perturb
 from benchmarks.study import figures
 from benchmarks.study.design import PANEL
 from benchmarks.study.rates import Sample
@@ -39,13 +38,3 @@ def test_the_tables_are_those_of_the_scores():
     docs = (ROOT / "docs" / "real-errors.md").read_text(encoding="utf-8")
     for table in figures.tables():
         assert table in docs
-
-
-def test_a_report_says_where_an_audit_is_known_to_mislead():
-    two = ["regex", "regex rules=overlap name=overlap"]
-    mixed = perturb.run(data="demo", kinds="numbers,negation", n=5, detectors=two, out="mixed")
-    alone = perturb.run(data="demo", kinds="numbers", n=5, detectors=two, out="alone")
-    for words in ("negation: In a small study", "the order is often another"):
-        for format in ("md", "html"):
-            assert words in mixed.report(format=format)
-            assert words not in alone.report(format=format)

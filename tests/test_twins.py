@@ -40,27 +40,12 @@ def test_a_checker_that_ignores_the_source_nets_nothing_and_ranks_last():
 
     run = audit(plans(30), named(wording, "blind"), named(half, "half"), kinds=[Denial(twinned=lambda n: n < 24)])
     blind = row(run, detector="blind")
-    assert [blind[name] for name in ("rate", "net", "twin_n", "twins_flagged", "twin_net")] == [1, 1, 24, 24, 0]
+    assert [blind[name] for name in ("rate", "net", "twin_n", "twins_flagged", "twin_net")] == [6 / 30, 1, 24, 24, 0]
     assert blind["twin_net_interval"][0] < 0 < blind["twin_net_interval"][1]
-    assert [(rank["detector"], rank["net"]) for rank in run.summary["ranking"]] == [("half", 0.5), ("blind", 0)]
+    assert [(rank["detector"], rank["net"]) for rank in run.summary["ranking"]] == [("half", 0.5), ("blind", 6 / 30)]
     (finding,) = (text for text in run.summary["findings"] if "wording" in text)
-    assert finding.startswith("blind reacts to the wording of denied prices, and not to the source: it flags 24 of 24")
-    assert "| denial | 30/30 | 100% | 89-100 | +100% | 0% | 0/30 |" in run.report(format="md")
-
-
-def test_the_ranking_takes_the_lower_net_with_its_own_interval():
-    kinds = [Denial(twinned=lambda n: n < 40)]
-    run = audit(plans(80), flags_twins(lambda answer: plan_number(answer) % 2), kinds=kinds)
-    (rank,) = run.summary["ranking"]
-    assert rank["net"] == row(run)["twin_net"] == 0.5
-    assert rank["interval"] == pytest.approx(row(run)["twin_net_interval"], abs=0.03)
-    assert any("as well as to the source" in text for text in run.summary["findings"])
-
-    def jumpy(question, passages, answer):
-        return reads(question, passages, answer) or (plan_number(answer) < 20 and "never" not in answer)
-
-    other = audit(plans(80), jumpy, kinds=kinds, out="other")
-    assert (row(other)["twin_net"], other.summary["ranking"][0]["net"]) == (1, 0.75)
+    assert finding.startswith("blind reacts to the wording of denied prices: it flags 24 of 24")
+    assert "| denial | 6/30 | 20% (10-37) | 0/30 | 24/24 |" in run.report(format="md")
 
 
 def test_flagging_everything_is_no_reaction_to_wording():
@@ -84,7 +69,7 @@ def test_a_failed_twin_leaves_its_pair_in_but_the_gate_in_doubt():
     assert [row(run)[name] for name in ("n", "errors", "net", "twin_n", "twin_errors")] == [40, 0, 1, 36, 4]
     assert (run.exit_status, checks(run)["min-catch denial"]["message"]) == (
         1,
-        "cannot tell: 4 twins failed or are unscored",
+        "cannot tell: 4 of 40 twins failed or are unscored",
     )
     assert len(run.show(only="errors")) == 4
 
@@ -95,7 +80,7 @@ def test_a_failed_twin_leaves_its_pair_in_but_the_gate_in_doubt():
 def test_a_detector_does_not_pass_on_edits_whose_twins_it_flags(twinned, flagged, bar, status):
     detector, kind = flags_twins(lambda answer: plan_number(answer) < flagged), Denial(twinned=lambda n: n < twinned)
     run = audit(plans(60), detector, kinds=[kind], min_catch={"denial": bar})
-    assert (row(run)["rate"], run.exit_status) == (1, status)
+    assert (row(run)["caught"], run.exit_status) == (60 - flagged, status)
 
 
 def test_a_baseline_sees_a_turn_to_wording_but_not_the_mere_arrival_of_twins():
@@ -129,7 +114,7 @@ def test_recorded_scores_need_not_cover_twins_or_the_sample(cli):
     assert [notice["cause"] for notice in run.summary["notice_records"]] == ["not checked"] * 2
     assert run.verdict("recorded", run.cases[0].id, "twin") is None
     assert run.with_gate(min_catch={"denial": 0.8}).exit_status == 0
-    assert "30 of 60 untouched answers" in run.with_gate(max_false_alarms=0.5).failures[0]
+    assert "30 of 60 cases" in run.with_gate(max_false_alarms=0.5).failures[0]
     record(cli, texts)
     assert row(perturb.load_run("run"))["twin_net"] == 1
 
@@ -150,7 +135,7 @@ def test_show_has_the_twin_its_verdict_and_the_factors(cli):
     run = audit(plans(2), flags_twins(lambda answer: plan_number(answer) == 1), kinds=[Denial()])
     shown = " ".join(cli("show", "run", "--twins-flagged").stdout.split())
     assert "twin's passage 1 Plan 1001 {+never +}costs $2001 a month. factors origin: splice" in shown
-    assert "d caught 0 → 1 d, twin flagged 1" in shown
+    assert "d twin flagged 0 → 1 d, twin flagged 1" in shown
     assert "Plan 1000" not in shown
     assert run.show("p0")[0]["verdicts"]["d"]["twin"]["flagged"] is False
     assert sum(json.loads(line)["side"] == "twin" for line in Path("run/verdicts.jsonl").read_text().splitlines()) == 2

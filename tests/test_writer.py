@@ -77,6 +77,7 @@ def test_a_dry_run_shows_the_calls_and_makes_none(cli, server, command, stage):
 
 
 def test_replies_are_cached_until_the_cache_is_cleared(cli, server, command):
+    command = [*command[:-1], f"{command[-1]} version=1"]
     cli("generate", *command, "--out", "first")
     plan = json.loads(cli("run", *command, "--n", "10", "--detector", "regex", "--dry-run", "--json").stdout)
     assert (plan["writer"]["calls"], plan["writer"]["cached"], plan["writer"]["measured"]) == (2, 8, True)
@@ -131,7 +132,7 @@ def test_a_rare_failure_is_counted_and_quoted_only_with_text(cli, server, comman
 def test_a_writer_that_never_answers_is_stopped_early_and_can_be_replaced(cli, server, command):
     server.script = [chat("", finish_reason="length")]
     assert "raise max_tokens=" in cli("generate", *command, "--out", "run", status=3).output
-    assert len(server.requests) == 6
+    assert len(server.requests) == 2 * 6  # Each is tried again with more room.
     server.script = [writing]
     cli("generate", *command[:-1], f"{command[-1]} max_tokens=9000", "--out", "run")
     assert "differs in --writer" in cli("generate", *command, "--out", "run", status=2).output
@@ -139,6 +140,7 @@ def test_a_writer_that_never_answers_is_stopped_early_and_can_be_replaced(cli, s
 
 
 def test_filtered_refused_and_cut_off_replies_are_counted_by_reason(cli, server, command):
+    command = [*command[:-1], f"{command[-1]} version=1"]
     refusal, cut = chat("", message={"refusal": "No."}), chat('{"edits": [{"type": "num', finish_reason="length")
     server.script = [chat("", finish_reason="content_filter"), refusal, cut, chat("Hello \ud83d"), writing]
     cli("generate", *command, "--kind", "written:number", "--out", "run")
@@ -186,7 +188,9 @@ def test_a_written_kind_needs_a_writer(cli):
 def test_no_key_is_kept(cli, server, command, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     server.script = [lambda request: chat(f"{request} {server.paths[-1]} {dict(server.sent_headers[-1])}")]
-    for number, spec in enumerate(["", f"?key=x{MARK}1", f""" extra='{{"api_key":"x{MARK}2"}}'"""]):
+    for number, spec in enumerate(
+        [" key_env=OPENAI_API_KEY", f"?key=x{MARK}1", f""" extra='{{"api_key":"x{MARK}2"}}'"""]
+    ):
         printed = cli("generate", *command[:-1], f"chat model=m url={server.url}{spec}", "--out", f"run{number}").output
         assert MARK not in printed + written()
         assert MARK in f"{server.requests[-1]} {server.paths[-1]} {server.sent_headers[-1]}"
@@ -229,7 +233,9 @@ def test_a_function_in_a_file_is_cached_until_it_changes(cli):
     calls = []
     for number, text in enumerate([code, code, code.replace("print('called')", "print('called', 2)")]):
         Path("mine.py").write_text(text)
-        printed = cli("generate", "--data", "plans.jsonl", "--writer", "mine.py:ask", "--out", f"run{number}").output
+        printed = cli(
+            "generate", "--data", "plans.jsonl", "--writer", "mine.py:ask version=1", "--out", f"run{number}"
+        ).output
         calls.append(printed.count("called"))
         assert counts(f"run{number}")["written:number"] == 3
     assert calls == [3, 0, 3]
@@ -263,8 +269,8 @@ def test_exported_prompts_are_read_back(cli, server, command, ending):
     cli("generate", *command, "--out", "called")
     assert [one["prompt"] for one in asked] == [prompt_of(request) for request in server.requests]
     assert Path("recorded/cases.jsonl").read_bytes() == Path("called/cases.jsonl").read_bytes()
-    assert "this run read" in cli("export", "recorded", "--out", f"replies.{ending}", status=2).output
-    assert "this run read" in cli("prompts", *command[:4], "--out", "plans.jsonl", status=2).output
+    assert "may hold your work" in cli("export", "recorded", "--out", f"replies.{ending}", status=2).output
+    assert "may hold your work" in cli("prompts", *command[:4], "--out", "plans.jsonl", status=2).output
 
 
 @pytest.mark.parametrize(

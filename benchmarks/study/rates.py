@@ -6,11 +6,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from benchmarks.study.design import FALSE_ALARMS, PANEL
-from perturb.stats.thresholds import threshold_for
 
 FEWEST = 5  # edits of a family, for it to count among a data set's equal families
 
 Rates = dict[tuple[str, str | None], np.ndarray]  # by maker and family, or None for all; one for each detector
+
+
+def threshold_for(clean: np.ndarray, target: float) -> float:
+    """Return the lowest threshold that flags at most `target` of the clean scores."""
+    return float(np.sort(clean)[len(clean) - 1 - int(target * len(clean) + 1e-9)])
 
 
 class Sample:

@@ -1,1 +1,1 @@
-"""The stages in order: the Python API."""
+"""The Python API: an audit's stages in order, and the runs that they make."""

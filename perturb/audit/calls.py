@@ -8,18 +8,18 @@ from functools import cached_property
 from statistics import fmean
 from typing import Any
 
-from perturb.audit.options import Options
+from perturb.audit.estimating import CHARACTERS_PER_TOKEN
 from perturb.audit.progress import progress_bar
-from perturb.audit.scoring import CHARACTERS_PER_TOKEN
 from perturb.chat.failures import FIRST_FAILURES, CallFailed
 from perturb.edits.written.drafts import Drafts, Refusal, drafts, is_usable
 from perturb.edits.written.prompt import prompt, reply_schema
 from perturb.edits.written.types import ErrorType
 from perturb.errors import Unavailable
+from perturb.options import Calling, Sampling
 from perturb.records import Item, Reply, WriterInfo, digest
 from perturb.scoring.cache import Cache
 from perturb.scoring.threads import concurrently
-from perturb.stats.scores import MOST_ERRORS
+from perturb.stats.outcomes import MOST_FAILURES
 from perturb.store.folder import Folder
 from perturb.writers.base import CalledWriter, Request
 
@@ -33,15 +33,17 @@ class Calls:
     """The requests of one command, and the replies that the run's folder or the cache has for them."""
 
     def __init__(
-        self, writer: CalledWriter, types: Sequence[ErrorType], items: Sequence[Item], options: Options
+        self,
+        writer: CalledWriter,
+        types: Sequence[ErrorType],
+        items: Sequence[Item],
+        options: Sampling,
+        calling: Calling,
     ) -> None:
-        self.writer, self.options, self.cache = (
-            writer,
-            options,
-            Cache(enabled=options.cache and bool(writer.info.version)),
-        )
+        self.writer, self.calling = writer, calling
+        self.cache = Cache(enabled=calling.cache and bool(writer.info.version))
         self.edits_asked, schema = len(types) * options.per_answer, reply_schema(types, options.per_answer)
-        self.twins_asked = sum(one.expect == "flag" for one in types) * options.per_answer if options.twins else 0
+        self.twins_asked = sum(error.expect == "flag" for error in types) * options.per_answer if options.twins else 0
         texts = ((item, prompt(item, types, options.per_answer)) for item in items)
         self.requests = [
             Request(digest(writer.info.fingerprint, text, length=32), item, text, schema) for item, text in texts
@@ -87,7 +89,7 @@ class Calls:
     def make(self, folder: Folder) -> None:
         """A run's cases never change, so many failures stop it. An answer that fails a second time is left out."""
         folder.add_replies(self.recall(folder.replies()))
-        allowed = self.waiting[: self.options.max_calls]
+        allowed = self.waiting[: self.calling.max_calls]
         if allowed:
             with closing(self._asking(allowed)) as answered:
                 for request, reply in answered:
@@ -96,7 +98,7 @@ class Calls:
         if len(self.waiting) > len(self.failures):
             raise Unavailable(f"--max-calls is used up, and the writer has {len(self.waiting)} answers left to edit.")
         new = [key for key in self.failures if key not in self.failed_before]
-        if len(new) > MOST_ERRORS * len(self._distinct):
+        if len(new) > MOST_FAILURES * len(self._distinct):
             raise Unavailable(
                 f"The writer failed on {len(self.failures)} of {len(self._distinct)} answers, such as "
                 f"{self.failures[new[0]]}\nThose that fail a second time will be left out."
@@ -119,7 +121,7 @@ class Calls:
         log.info("%s: editing %d answers%s.", writer.info.name, len(requests), known)
         writer.open()
         try:
-            with progress_bar(writer.info.name, len(requests), shown=self.options.progress) as advance:
+            with progress_bar(writer.info.name, len(requests), shown=self.calling.progress) as advance:
                 for answered in concurrently(self._ask, iter(requests), writer.concurrency):
                     self.made += 1
                     advance(1)

@@ -1,163 +1,119 @@
-"""The detectors of one command, and whether the scores that a run holds are theirs."""
+"""The detectors of one command."""
 
-import logging
 import re
-import shlex
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
+from perturb.audit.resume import Action, Situation, plan_resume
 from perturb.errors import BadInput, Unavailable
+from perturb.options import Scoring
 from perturb.records import WriterInfo
 from perturb.scoring.detector import trait
-from perturb.scoring.info import DetectorInfo, changed_code, changed_settings
-from perturb.scoring.plan import jobs
-from perturb.scoring.spec import DetectorLike, Prepared, prepare
-from perturb.store.folder import Contents
+from perturb.scoring.info import DetectorInfo
+from perturb.scoring.spec import Prepared, prepare
+from perturb.stats.gate.stopping import so_far
+from perturb.store.contents import Contents
+from perturb.store.manifest import Manifest
 
-UNVERIFIED = (
-    "this run was resumed, and {0} keeps its earlier scores. If something that perturb cannot see has changed "
-    "since, such as a server or a file that it reads, add --drop {0}."
-)
-OUTDATED = "its code has changed since it scored this run ({0}), so its figures are those of the earlier code."
-EARLIER_EDITION = (
-    "an earlier release of it scored this run, and its figures are that one's. --drop {0} scores it afresh."
-)
+DEFAULT_DETECTORS = ("regex", "lettuce", "judge")
 OWN_EDITS = (
     "it is also this run's writer, or a model of the same name, so its figures on the written: kinds may be flattered. "
     "A model may write just the errors that it can see."
 )
 
-log = logging.getLogger(__name__)
-
 
 @dataclass
 class Lineup:
-    """Those that are ready, and the defaults that gave way."""
-
-    ready: list[Prepared]
-    absent: list[DetectorInfo]
-    resumed: bool = False  # they are the run's own, and the user named none
-    kept: list[DetectorInfo] = field(default_factory=list)  # changed, but with nothing left to score
-    outdated: set[str] = field(default_factory=set)  # begun by an earlier edition, and to be scored afresh
-    begun: bool = False  # the run's scores may be this command's own
+    named: bool = True  # Otherwise they are the run's own.
+    ready: list[Prepared] = field(default_factory=list)
+    idle: list[DetectorInfo] = field(default_factory=list)  # defaults that gave way, and those that are only kept
+    replaced: list[str] = field(default_factory=list)  # those whose stored scores are to go
 
     @classmethod
-    def of(cls, recipes: Iterable[tuple[DetectorLike, bool]]) -> "Lineup":
-        """Each recipe comes with whether it is a default, which may give way."""
-        lineup = cls([], [])
-        for recipe, default in recipes:
-            try:
-                prepared = prepare(recipe, default=default)
-            except Unavailable as error:
-                if not default:
-                    raise
-                log.warning("%s is not run: %s", recipe, error)
-                lineup.absent.append(
-                    DetectorInfo(name=str(recipe), type=str(recipe), spec=str(recipe), default=True, not_run=str(error))
+    def of(cls, scoring: Scoring, manifest: Manifest | None, *, strict: bool) -> "Lineup":
+        """Take the detectors that were named, or else the run's own, or else the defaults.
+
+        A default that cannot be loaded gives way, unless the command is `strict`.
+        """
+        lineup, recipes = cls(replaced=list(scoring.drop)), [(recipe, False) for recipe in scoring.detectors]
+        if not recipes and manifest and manifest.detectors:
+            if not scoring.drop and not any(info.spec for info in manifest.detectors):
+                raise BadInput(
+                    "This run's detectors were passed from Python. Pass them again, or name one with --detector."
                 )
+            recipes = [
+                (info.spec, info.default) for info in manifest.detectors if info.spec and info.name not in scoring.drop
+            ]
+            lineup.named = False
+        elif not recipes:
+            recipes = [(name, not strict) for name in DEFAULT_DETECTORS]
+        for recipe, is_default in recipes:
+            try:
+                prepared = prepare(recipe, default=is_default)
+            except Unavailable as error:
+                if not is_default:
+                    raise
+                name = recipe.split()[0]
+                lineup.idle.append(DetectorInfo(name=name, type=name, spec=recipe, default=True, not_run=str(error)))
                 continue
             if any(other.info.name == prepared.info.name for other in lineup.ready):
                 raise BadInput(f"Two detectors are called {prepared.info.name}. Give each its own name=.")
             lineup.ready.append(prepared)
         return lineup
 
-    def check_names(self, contents: Contents, drop: Collection[str]) -> None:
-        """Refuse to add to a run's scores, or pass them off, as those of a detector that has since changed.
+    @property
+    def infos(self) -> list[DetectorInfo]:
+        return [*(prepared.info for prepared in self.ready), *self.idle]
 
-        A model goes back to the revision that the run recorded, and each detector gets its warnings for this run.
-        """
-        ready = []
-        for prepared in self.ready:
-            name = prepared.info.name
+    def names_with(self, manifest: Manifest) -> list[str]:
+        """Return the names of the detectors that the run is about to have."""
+        staying = [name for name in manifest.detector_names if name not in self.replaced]
+        return list(dict.fromkeys([*staying, *(info.name for info in self.infos)]))
+
+    def plan(self, contents: Contents, *, gated: bool) -> None:
+        """Settle what becomes of each detector's stored scores. A model goes back to its recorded revision."""
+        candidates, self.ready = self.ready, []
+        for prepared in candidates:
+            name, warnings = prepared.info.name, list[str]()
             old = contents.manifest.detector(name)
-            if old and name not in drop and contents.has_scores(name):
-                if old.model == prepared.info.model:
-                    prepared = prepared.at_revision(old.revision)
-                _check_settings(old, prepared)
-                if old.version != prepared.info.version:
-                    if _is_finished(contents, old):
-                        self.kept.append(_warned(old, [EARLIER_EDITION.format(name)]))
-                        continue
-                    self.outdated.add(name)
-                if changed := changed_code(old, prepared.info, prepared.ignored):
-                    if not (self.resumed and _is_finished(contents, old)):
-                        raise _code_has_changed(prepared.info, changed)
-                    self.kept.append(_warned(old, [OUTDATED.format(", ".join(changed))]))
+            if old and name not in self.replaced and contents.has_scores(name):
+                prepared = prepared.at_revision(old.revision) if old.model == prepared.info.model else prepared
+                situation = Situation(*_progress(contents, old), gated, self.named)
+                action, message = plan_resume(old, prepared.info, situation, prepared.defaults, prepared.ignored)
+                if action is Action.REFUSE:
+                    raise BadInput(message)
+                if action is Action.KEEP:
+                    self.idle.append(_warned(old, [message]))
                     continue
-                if not self.begun and _may_have_changed_unseen(old, prepared):
-                    prepared = replace(prepared, info=_warned(prepared.info, [UNVERIFIED.format(name)]))
+                if action is Action.SCORE_AGAIN:
+                    self.replaced.append(name)
+                elif message and not trait(prepared.detector, "free"):
+                    warnings.append(message)
             if warnings_about := getattr(prepared.detector, "warnings_about", None):
-                found = warnings_about(case.input("original") for case in contents.cases)
-                prepared = replace(prepared, info=_warned(prepared.info, found))
+                warnings += warnings_about(case.input("original") for case in contents.cases)
             if _is_the_writer(prepared.info, contents.manifest.writer):
-                prepared = replace(prepared, info=_warned(prepared.info, [OWN_EDITS]))
-            ready.append(prepared)
-        self.ready = ready
-
-    @contextmanager
-    def scoring(self) -> Iterator[None]:
-        """Say the warnings before the first score, and afterwards note what scoring did to each detector's state."""
-        if not self.begun:
-            for info in [*(prepared.info for prepared in self.ready), *self.kept]:
-                for warning in info.warnings:
-                    log.warning("%s: %s", info.name, warning)
-        self.begun = True
-        try:
-            yield
-        finally:
-            for prepared in self.ready:
-                if prepared.identity:
-                    prepared.identity.settle()
+                warnings.append(OWN_EDITS)
+            self.ready.append(replace(prepared, info=_warned(prepared.info, warnings)))
 
 
-def _warned(info: DetectorInfo, warnings: Iterable[str]) -> DetectorInfo:
-    return info.model_copy(update={"warnings": tuple(dict.fromkeys([*info.warnings, *warnings]))})
+def _warned(info: DetectorInfo, warnings: Iterable[str | None]) -> DetectorInfo:
+    return info.model_copy(update={"warnings": tuple(dict.fromkeys(filter(None, [*info.warnings, *warnings])))})
+
+
+def _progress(contents: Contents, info: DetectorInfo) -> tuple[bool, bool]:
+    """Return whether a detector was asked every text that the run meant to score, and whether any call failed."""
+    look, stored = contents.manifest.stopped_early, contents.verdicts[info.name]
+    cases = (so_far(contents, look) if look else contents).asked_of(info)
+    verdicts = [stored.get((case.id, side)) for case in cases for side in case.sides_with_twin]
+    return None not in verdicts, any(verdict and verdict.error is not None for verdict in verdicts)
 
 
 def _is_the_writer(detector: DetectorInfo, writer: WriterInfo | None) -> bool:
-    """By their functions' file, or by their models' names: 'openai/GPT-4o' is 'gpt-4o-2024-08-06'."""
+    """Compare their functions' files, and their models' names: 'openai/GPT-4o' is 'gpt-4o-2024-08-06'."""
     if writer is None:
         return False
-    names = (re.findall(r"[a-z]+|\d+", (one.model or "").lower().rpartition("/")[2]) for one in (detector, writer))
+    names = (
+        re.findall(r"[a-z]+|\d+", (model or "").lower().rpartition("/")[2]) for model in (detector.model, writer.model)
+    )
     shorter, longer = sorted((f" {' '.join(words)} " for words in names), key=len)
     return bool(shorter.strip() and shorter in longer) or bool(writer.file_hash and writer.file_hash == detector.code)
-
-
-def _check_settings(old: DetectorInfo, prepared: Prepared) -> None:
-    name = old.name
-    if changed := changed_settings(old, prepared.info, prepared.defaults):
-        raise BadInput(
-            f"The run has a detector called {name} with other settings or another revision ({', '.join(changed)}); "
-            f"give this one another name=, or replace the old one with --drop {name}."
-        )
-    if old.threshold != prepared.info.threshold:
-        raise BadInput(
-            f"The run has a detector called {name} with other settings (threshold); use `perturb report --threshold`."
-        )
-
-
-def _code_has_changed(info: DetectorInfo, changed: list[str]) -> BadInput:
-    again = f'--drop {shlex.quote(info.name)} --detector "{info.spec}"' if info.spec else f"drop={info.name!r}"
-    message = (
-        f"The code of {info.name} has changed since it scored this run ({', '.join(changed)}), and two versions' "
-        f"scores are never mixed. Score it afresh with {again}, or give it another name=."
-    )
-    if all(part.isidentifier() for part in changed):
-        message += f" If that cannot change a score, add ignore={','.join(changed)} to the detector."
-    return BadInput(message)
-
-
-def _may_have_changed_unseen(old: DetectorInfo, prepared: Prepared) -> bool:
-    """Nothing vouches for its earlier scores: it states no version, or the run did not record all its parts."""
-    new = prepared.info
-    if trait(prepared.detector, "free"):
-        return False
-    unrecorded = bool(new.parts) and not old.parts
-    return unrecorded or not (new.version or new.revision) or UNVERIFIED.format(new.name) in old.warnings
-
-
-def _is_finished(contents: Contents, info: DetectorInfo) -> bool:
-    verdicts = contents.verdicts[info.name]
-    found = (verdicts.get((case.id, side)) for job in jobs(contents.asked_of(info)) for case, side in job.slots)
-    return all(verdict and verdict.error is None for verdict in found)

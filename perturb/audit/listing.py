@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from perturb import plugins
-from perturb.audit.files import PathLike
+from perturb.audit.outputs import PathLike
 from perturb.errors import PerturbError, Unavailable
 from perturb.scoring.cache import Cache
 from perturb.store.folder import MANIFEST, Folder

@@ -4,13 +4,13 @@ import logging
 from collections.abc import Collection
 
 from perturb.audit.calls import Calls
-from perturb.audit.options import Options
 from perturb.data.corpus import Corpus
 from perturb.edits.from_data import seeded_order
 from perturb.edits.written.drafts import Drafts, is_usable
 from perturb.edits.written.kind import WrittenKind
 from perturb.edits.written.types import chosen_types, is_written
 from perturb.errors import BadInput
+from perturb.options import Calling, Sampling, Selection
 from perturb.records import Item, Reply, WriterInfo
 from perturb.writers.base import StoredWriter
 from perturb.writers.spec import Writer, prepare_writer
@@ -19,17 +19,19 @@ log = logging.getLogger(__name__)
 
 
 class Writing:
-    def __init__(self, writer: Writer, options: Options) -> None:
-        self.writer, self.options, self.described = writer, options, dict(options.errors or {})
-        self.types, self.drafts = chosen_types(options.asked, self.described), dict[str, Drafts]()
-        self.kinds = {one.kind: WrittenKind(one, self.drafts, checked=not writer.info.filtered) for one in self.types}
+    def __init__(self, writer: Writer, options: Sampling) -> None:
+        self.writer, self.options, self.described = writer, options, options.errors
+        self.types, self.drafts = chosen_types(options.kinds, self.described), dict[str, Drafts]()
+        self.kinds = {
+            error.kind: WrittenKind(error, self.drafts, checked=not writer.info.filtered) for error in self.types
+        }
         self.calls: Calls | None = None
 
     @classmethod
-    def of(cls, options: Options) -> "Writing | None":
+    def of(cls, options: Sampling) -> "Writing | None":
         if options.writer is not None:
             return cls(prepare_writer(options.writer), options)
-        if written := next(filter(is_written, options.asked), None):
+        if written := next(filter(is_written, options.kinds), None):
             raise BadInput(f'The kind {written} needs --writer: "chat url=URL model=NAME", say, or ragtruth.')
         if options.errors:
             log.warning("With no --writer, the errors that you described are not made: %s.", ", ".join(options.errors))
@@ -38,14 +40,14 @@ class Writing:
     @property
     def info(self) -> WriterInfo:
         made = self.calls.info() if self.calls else self.writer.info
-        unusable = sum(not is_usable(own) for own in self.drafts.values()) - made.failed
+        unusable = sum(not is_usable(drafts) for drafts in self.drafts.values()) - made.failed
         return made.model_copy(update={"errors": self.described, "asked": len(self.drafts), "unusable": unusable})
 
-    def prepare(self, corpus: Corpus, saved: Collection[Reply]) -> None:
+    def prepare(self, corpus: Corpus, saved: Collection[Reply], calling: Calling) -> None:
         if isinstance(self.writer, StoredWriter):
             self.drafts |= _stored_drafts(self.writer, corpus)
         else:
-            self.calls = Calls(self.writer, self.types, answers_to_ask(corpus, self.options), self.options)
+            self.calls = Calls(self.writer, self.types, answers_to_ask(corpus, self.options), self.options, calling)
             self.calls.recall(saved)
 
     def gathered(self) -> Collection[str]:
@@ -54,14 +56,14 @@ class Writing:
         return self.drafts
 
 
-def answers_to_ask(corpus: Corpus, options: Options) -> list[Item]:
-    return [corpus[at] for at in seeded_order(corpus.entries, options.seed)[1][: options.answers]]
+def answers_to_ask(corpus: Corpus, options: Selection) -> list[Item]:
+    return [corpus[at] for at in seeded_order(corpus.entries, options.seed)[1][: options.n]]
 
 
 def _stored_drafts(writer: StoredWriter, corpus: Corpus) -> dict[str, Drafts]:
     entries = enumerate(corpus.entries)
     items = (corpus[at] for at, entry in entries if entry.id in writer.ids and not entry.hallucinated)
-    found = {item.id: own for item in items if (own := writer.drafts(item)) is not None}
+    found = {item.id: drafts for item in items if (drafts := writer.drafts(item)) is not None}
     if not found:
         raise BadInput(f"--writer {writer.info.type} has edits for {writer.covers}, and none for this data's answers.")
     if strangers := [name for name in writer.ids if name not in found]:

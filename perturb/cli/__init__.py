@@ -36,7 +36,9 @@ class Commands(click.Group):
 def main(context: click.Context) -> None:
     """Find out which errors a grounding checker will miss.
 
-    Start with `perturb run --kind numbers`. Exit status: 0 done; 1 a gate failed; 2 bad usage or input; 3 incomplete.
+    Start with `perturb run --data demo --detector regex`.
+
+    Exit status: 0 done; 1 a gate failed; 2 bad usage or input; 3 incomplete.
     """
     prepare_streams()
     context.default_map = defaults(auditing.run, context.invoked_subcommand)
@@ -50,6 +52,7 @@ for command in (
     reading.report,
     reading.show,
     reading.compare,
+    deciding.label,
     deciding.decide,
     reviewing.review,
     reviewing.export,

@@ -7,37 +7,44 @@ import click
 
 import perturb
 from perturb.cli import options, output
+from perturb.options import Calling, Costs, Gate, Sampling, Scoring, Selection
 
 
 @click.command()
-@options.making
+@options.flags(Sampling)
 @click.option("--out", metavar="DIR", help="The run's folder (default runs/<UTC time>). The same run there is resumed.")
-@options.scoring
-@options.gate
+@options.flags(Scoring)
+@options.flags(Gate)
 @click.option("--stop-early", is_flag=True, help="Score in rounds, and stop once the gate is settled.")
-@options.costs
-def run(dry_run: bool, as_json: bool, junit: str | None, **given: Any) -> None:
+@options.junit
+@options.force
+@options.flags(Costs)
+@options.dry_run
+@options.full
+@options.as_json
+def run(dry_run: bool, full: bool, as_json: bool, junit: str | None, force: bool, **given: Any) -> None:
     """Edit supported answers, score them, and print the catch rates."""
     output.check_junit(junit, given)
     if dry_run:
-        _estimate(perturb.estimate(**options.for_the_api(given)), as_json)
+        _estimate(perturb.estimate(**given, progress=True), as_json)
         return
-    with perturb.junit_if_stopped(junit, run=given["out"], no_text=given["no_text"]):
-        done = perturb.run(**options.for_the_api(given))
-        output.write_junit(done, junit)
-    _present(done, as_json)
+    with perturb.junit_if_stopped(junit, run=given["out"], no_text=given["no_text"], force=force):
+        done = perturb.run(**given, progress=True)
+        output.write_junit(done, junit, force=force)
+    _present(done, full=full, as_json=as_json)
 
 
 @click.command()
-@options.making
+@options.flags(Sampling)
 @click.option("--out", metavar="DIR", required=True, help="The run's folder.")
-@options.calling
+@options.flags(Scoring, only=["by", *Calling.flags()])
+@options.dry_run
 def generate(dry_run: bool, **given: Any) -> None:
     """Make the cases, and score nothing."""
     if dry_run:
-        _estimate(perturb.estimate(scoring=False, **options.for_the_api(given)), as_json=False)
+        _estimate(perturb.estimate(scoring=False, **given, progress=True), as_json=False)
         return
-    made = perturb.generate(**options.for_the_api(given))
+    made = perturb.generate(**given, progress=True)
     output.show(perturb.views.summary(made.summary))
     if not made.cases:
         output.finish(made)
@@ -45,8 +52,9 @@ def generate(dry_run: bool, **given: Any) -> None:
 
 
 @click.command()
-@options.sampling
+@options.flags(Selection)
 @click.option("--out", metavar="PATH", help="Write to this file.")
+@options.force
 def prompts(**given: Any) -> None:
     """Write the prompts for a writer, to be answered elsewhere.
 
@@ -56,18 +64,21 @@ def prompts(**given: Any) -> None:
     if given["out"]:
         output.tell(f"Wrote {len(text.splitlines())} prompts to {given['out']}.")
     else:
-        click.echo(text, nl=False)
+        output.write(text)
 
 
 @click.command()
 @options.run_folder
-@options.scoring
-def score(folder: str, dry_run: bool, as_json: bool, **given: Any) -> None:
-    """Add a detector to a run, resume it, or retry its errors."""
+@options.flags(Scoring)
+@options.dry_run
+@options.full
+@options.as_json
+def score(folder: str, dry_run: bool, full: bool, as_json: bool, **given: Any) -> None:
+    """Add a checker to a run, resume it, or retry its errors."""
     if dry_run:
-        _estimate(perturb.estimate(folder, **options.for_the_api(given)), as_json)
+        _estimate(perturb.estimate(folder, **given, progress=True), as_json)
     else:
-        _present(perturb.score(folder, **options.for_the_api(given)), as_json)
+        _present(perturb.score(folder, **given, progress=True), full=full, as_json=as_json)
 
 
 @click.command()
@@ -84,19 +95,11 @@ def cache(action: str) -> None:
         output.say(f"{count:>9}  replies of the writer {label}")
 
 
-def _present(done: "perturb.Run", as_json: bool) -> None:
+def _present(done: "perturb.Run", *, full: bool, as_json: bool) -> None:
     if as_json:
-        click.echo(done.report(format="json"), nl=False)
+        output.write(done.report(format="json"))
     else:
-        output.show_summary(done)
-        rows = done.summary["results"]
-        missed = [row for row in rows if row["expect"] == "flag" and row["rate"] is not None and row["rate"] < 1]
-        if worst := min(missed, key=lambda row: row["rate"], default=None):
-            what, flags = "misses", ["--kind", worst["kind"], "--detector", worst["detector"], "--missed"]
-        else:
-            what, flags = ("cases", []) if done.cases else ("reasons", ["--declined"])
-        command = shlex.join(["perturb", "show", str(done.path), *flags])
-        output.say(f"\nReport: {done.tables / 'report.html'}\nRead the {what}: {command}")
+        output.show_summary(done, full=full)
     output.finish(done)
 
 

@@ -1,53 +1,45 @@
-"""Settings from `perturb.toml`, or `[tool.perturb]` in `pyproject.toml`, in the current folder. Flags win."""
+"""Defaults for the flags, from `perturb.toml` or `pyproject.toml` in the current folder. A flag that is given wins."""
 
-import tomllib
 from pathlib import Path
 from typing import Any
 
 import click
 
+from perturb.config import read_settings
 from perturb.errors import BadInput, unknown
+from perturb.options import Calling, Costs, Gate, Sampling, Selection
 
-# `out` and `detector` mean something else to the other commands, so those take only these.
-COSTS = {"error_rate", "miss_cost", "alarm_cost", "prices", "mix"}
+# `out` and `detector` mean something else to the commands other than `run`, so each takes only these settings.
 TAKEN_BY = {
-    "score": {"no_cache", "max_calls", "scheduler", "no_text", "by"},
-    "report": {"min_catch", "max_false_alarms", "baseline", "gate_only", "junit", "no_text", "by", "combine", *COSTS},
-    "prompts": {"kinds", "data", "n", "seed", "per_answer", "columns", "task", "skip_bad_rows", "encoding", "errors"},
-    "decide": {"max_false_alarms", "no_text", *COSTS},
+    "generate": {*Sampling.flags(), *Calling.flags(), "by", "out", "dry_run"},
+    "score": {*Calling.flags(), "scheduler", "no_text", "by", "labels", "full"},
+    "report": {*Gate.flags(), *Costs.flags(), "junit", "no_text", "by", "combine", "full"},
+    "prompts": set(Selection.flags()),
+    "decide": {*Costs.flags(), "max_false_alarms", "no_text", "labels"},
+    "label": {"labels"},
+    "review": {"labels"},
 }
 
 
-def _settings() -> tuple[str, dict[str, Any]]:
-    for name in ("perturb.toml", "pyproject.toml"):
-        if Path(name).is_file():
-            try:
-                table = tomllib.loads(Path(name).read_text(encoding="utf-8-sig"))
-            except (OSError, ValueError) as error:
-                raise BadInput(f"{name} cannot be read as TOML: {error}.") from error
-            return name, table.get("tool", {}).get("perturb", table if name == "perturb.toml" else {})
-    return "", {}
-
-
 def defaults(run: click.Command, command: str | None) -> dict[str, dict[str, Any]]:
-    """Click's default map. A key is a flag of `run` without its dashes, or that option's name in Python."""
-    if command not in ("run", "generate", *TAKEN_BY):
+    """Return Click's default map. A key is a flag of `run` without its dashes, or that option's name in Python."""
+    path = next((path for path in map(Path, ("perturb.toml", "pyproject.toml")) if path.is_file()), None)
+    if path is None or command not in ("run", *TAKEN_BY):
         return {}
-    filename, settings = _settings()
     flags = {parameter.opts[0].removeprefix("--"): parameter for parameter in run.params}
-    found = {}
-    for key, value in settings.items():
-        parameter = flags.get(key.replace("_", "-")) or next((p for p in run.params if p.name == key), None)
+    by_name = {parameter.name: parameter for flag, parameter in flags.items() if not flag.startswith("no-")}
+    values = {}
+    for key, value in read_settings(path).items():
+        parameter = flags.get(key.replace("_", "-")) or by_name.get(key)
         if parameter is None or parameter.name is None:
-            raise unknown(f"setting in {filename}:", key, flags)
+            raise unknown(f"setting in {path}:", key, flags)
         if isinstance(value, dict):
             value = [f"{name}={entry}" for name, entry in value.items()]
         if isinstance(value, list) and not parameter.multiple:
-            raise BadInput(f"In {filename}, {key} takes one value.")
+            raise BadInput(f"In {path}, {key} takes one value.")
         if parameter.name in TAKEN_BY.get(command, {parameter.name}):
-            found[parameter.name] = (
-                [str(one) for one in (value if isinstance(value, list) else [value])] if parameter.multiple else value
-            )
-    if found:
-        click.echo(f"Using the settings in {filename}.", err=True)
-    return {command: found}
+            entries = value if isinstance(value, list) else [value]
+            values[parameter.name] = [str(entry) for entry in entries] if parameter.multiple else value
+    if values:
+        click.echo(f"Using the settings in {path}.", err=True)
+    return {command: values}

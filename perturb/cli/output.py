@@ -10,6 +10,7 @@ import click
 
 import perturb
 from perturb.errors import BadInput
+from perturb.options import Gate
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -50,22 +51,28 @@ def show(*renderables: "RenderableType") -> None:
         console.print(renderable, crop=False)
 
 
-def show_summary(run: "perturb.Run", *, no_text: bool | None = None) -> None:
-    show(perturb.views.summary(json.loads(run.report(format="json", no_text=no_text))))
+def write(text: str) -> None:
+    """Write a file's text to stdout. It is exact in a pipe, and on a terminal it shows its escape codes."""
+    click.echo(perturb.views.printable(text) if sys.stdout.isatty() else text, nl=False)
+
+
+def show_summary(run: "perturb.Run", *, full: bool, no_text: bool | None = None) -> None:
+    figures, page = json.loads(run.report(format="json", no_text=no_text)), run.tables / "report.html"
+    show(perturb.views.summary(figures, full=full, run=str(run.path), page=page if page.is_file() else None))
 
 
 def show_json(value: Any) -> None:
     click.echo(json.dumps(value, indent=2))
 
 
-def check_junit(junit: str | None, gate: dict[str, Any]) -> None:
-    if junit and not gate["min_catch"] and gate["max_false_alarms"] is None and not gate["baseline"]:
+def check_junit(junit: str | None, given: dict[str, Any]) -> None:
+    if junit and not Gate.among(given):
         raise BadInput("--junit reports a gate. Add --min-catch, --max-false-alarms or --baseline.")
 
 
-def write_junit(run: "perturb.Run", junit: str | None) -> None:
+def write_junit(run: "perturb.Run", junit: str | None, *, force: bool) -> None:
     if junit:
-        run.report(format="junit", out=junit)
+        run.report(format="junit", out=junit, force=force)
 
 
 def finish(run: "perturb.Run") -> None:

@@ -7,8 +7,8 @@ import click
 
 import perturb
 from perturb.cli import options, output
-from perturb.cli.config import COSTS
 from perturb.errors import BadInput
+from perturb.options import Costs, Gate, Scoring, count_or_all
 
 
 @click.command()
@@ -28,37 +28,27 @@ from perturb.errors import BadInput
     callback=options.pairs(float),
     help="Recompute at this threshold.",
 )
-@options.by
-@options.no_text
-@options.combine
-@options.gate
-@options.costs
-def report(
-    folder: str,
-    form: str | None,
-    out: str | None,
-    thresholds: dict[str, float],
-    by: tuple[str, ...],
-    combine: tuple[str, ...],
-    no_text: bool | None,
-    junit: str | None,
-    **gate: Any,
-) -> None:
-    """Print a run's tables, or write them to a file."""
-    output.check_junit(junit, gate)
-    form = form or options.format_of(out)
-    costs = {name: gate.pop(name) for name in COSTS}
-    with perturb.junit_if_stopped(junit):
-        run = perturb.load_run(folder).with_thresholds(thresholds).by(by).combine(combine).with_gate(**gate)
-        run = run.with_costs(**costs, max_false_alarms=gate["max_false_alarms"])
-        output.write_junit(run, junit)
+@options.flags(Scoring, only=["by", "no_text", "combine"])
+@options.flags(Gate)
+@options.junit
+@options.flags(Costs)
+@options.full
+@options.force
+def report(folder: str, form: str | None, out: str | None, junit: str | None, force: bool, **given: Any) -> None:
+    """Print a run's report, or write it to a file."""
+    output.check_junit(junit, given)
+    form, shown = form or options.format_of(out), {name: given[name] for name in ("no_text", "full")}
+    with perturb.junit_if_stopped(junit, force=force):
+        run = perturb.load_run(folder).with_thresholds(given["thresholds"]).by(given["by"]).combine(given["combine"])
+        run = run.with_gate(**vars(Gate.among(given))).with_costs(**vars(Costs.among(given)))
+        output.write_junit(run, junit, force=force)
     if out:
-        run.report(format=form, out=out, no_text=no_text)
+        run.report(format=form, out=out, force=force, **shown)
         output.tell(f"Wrote {out}.")
     elif form == "table":
-        output.show_summary(run, no_text=no_text)
+        output.show_summary(run, **shown)
     else:
-        click.echo(run.report(format=form, no_text=no_text), nl=False)
+        output.write(run.report(format=form, **shown))
     output.finish(run)
 
 
@@ -69,12 +59,13 @@ def report(
 @click.option("--detector", metavar="NAME", help="Whose misses, catches or errors (default: any detector's).")
 @click.option("--size", metavar="BAND", help="1, 2-8, 9-40, 41-160 or 161+.")
 @click.option("--level", metavar="FACTOR=LEVEL", help="Of a factor or a slice, such as position=last.")
-@click.option("--missed", is_flag=True, help="Errors that passed.")
-@click.option("--caught", is_flag=True, help="Edits that were newly flagged; for a control, its flips.")
+@click.option("--missed", is_flag=True, help="Errors that were not caught.")
+@click.option("--caught", is_flag=True, help="Errors that were caught, and harmless edits that were flagged.")
 @click.option("--errors", is_flag=True, help="Cases in which a call failed.")
 @click.option("--false-alarms", is_flag=True, help="Untouched answers that were flagged.")
 @click.option("--twins-flagged", is_flag=True, help="Edits that were flagged even with a source that supports them.")
 @click.option("--declined", is_flag=True, help="Why kinds made no case of an answer, with the words considered.")
+@click.option("--limit", default="20", show_default=True, metavar="N|all", help="Cases to print. --json gives all.")
 @options.as_json
 def show(
     folder: str,
@@ -83,6 +74,7 @@ def show(
     detector: str | None,
     size: str | None,
     level: str | None,
+    limit: str,
     as_json: bool,
     **flags: bool,
 ) -> None:
@@ -93,38 +85,44 @@ def show(
     chosen = [name.replace("_", "-") for name, given in flags.items() if given]
     if len(chosen) > 1:
         raise BadInput(f"Choose one of --{' and --'.join(chosen)}.")
+    most = count_or_all("limit", limit)
     run, only = perturb.load_run(folder), next(iter(chosen), None)
     if only == "declined":
         if detector or size or level:
             raise BadInput("--declined takes only --kind and an item's id: a declined answer has no verdict or size.")
-        _declined(run.declined(case_id, kind=kind), as_json)
+        _declined(run.declined(case_id, kind=kind), most, as_json)
         return
-    records = run.show(case_id, kind=kind, detector=detector, size=size, only=only, level=level)
+    filters: dict[str, Any] = {"kind": kind, "detector": detector, "size": size, "only": only, "level": level}
+    records = run.show(case_id, **filters, limit=None if as_json else most)
     if as_json:
         output.show_json(records)
         return
     output.show(*(perturb.views.case(record, whole_source=case_id is not None) for record in records))
-    if only == "false-alarms":
-        output.tell(f"{len(records)} {'supported' if level else 'untouched'} answers were flagged.")
-    else:
-        output.tell(f"{len(records)} cases of {level}." if level else f"{len(records)} of {len(run.cases)} cases.")
+    _tell_count(len(records), run.count(case_id, **filters), "good answers" if only == "false-alarms" else "cases")
 
 
-def _declined(records: list[dict[str, Any]], as_json: bool) -> None:
+def _tell_count(shown: int, total: int, what: str) -> None:
+    rest = f" {total - shown} more are not shown: add --limit all, or narrow them with --kind." if total > shown else ""
+    output.tell(f"{shown} of {total} {what}.{rest}" if rest else f"{total} {what}.")
+
+
+def _declined(records: list[dict[str, Any]], most: int | None, as_json: bool) -> None:
     if as_json:
         output.show_json(records)
         return
-    output.show(perturb.views.declines(records))
-    output.tell(f"{len(records)} reasons, for {len({record['item_id'] for record in records})} answers.")
+    items = list(dict.fromkeys(record["item_id"] for record in records))
+    shown = set(items[:most])
+    output.show(perturb.views.declines(record for record in records if record["item_id"] in shown))
+    _tell_count(len(shown), len(items), "declined answers")
 
 
 @click.command()
 @options.run_folder
 @click.argument("other", metavar="[RUN]", required=False)
-@options.combine
+@options.flags(Scoring, only=["combine"])
 @options.as_json
 def compare(folder: str, other: str | None, combine: tuple[str, ...], as_json: bool) -> None:
-    """Rank a run's detectors, or set a second run against a first."""
+    """Compare a run's checkers, or set a second run against a first."""
     run = perturb.load_run(folder).combine(combine)
     second = perturb.load_run(other).combine(combine) if other else None
     if as_json:

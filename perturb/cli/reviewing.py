@@ -8,6 +8,7 @@ import click
 import perturb
 from perturb.cli import options, output
 from perturb.errors import BadInput
+from perturb.options import Scoring
 
 MEANINGS = {
     "valid": "a fluent error that only the source shows; for a control, a harmless change",
@@ -32,7 +33,11 @@ MEANINGS = {
     "--export", "export_to", metavar="CSV", help="Write the cases and their labels to a file, to label elsewhere."
 )
 @click.option("--import", "import_from", metavar="CSV", help="Read labels from such a file.")
-def review(folder: str, export_to: str | None, import_from: str | None, **which: Any) -> None:
+@options.flags(Scoring, only=["labels"])
+@options.force
+def review(
+    folder: str, export_to: str | None, import_from: str | None, labels: str | None, force: bool, **which: Any
+) -> None:
     """Label edits as valid or not, with the verdicts hidden.
 
     Each label is saved at once. Reports leave rejected cases out.
@@ -40,13 +45,13 @@ def review(folder: str, export_to: str | None, import_from: str | None, **which:
     if export_to and import_from:
         raise BadInput("Choose one of --export and --import.")
     if export_to:
-        count = perturb.export_labels(folder, export_to, **which)
+        count = perturb.export_labels(folder, export_to, force=force, **which)
         output.tell(f"Wrote {count} cases to {export_to}. Fill in `label`, and read it back with --import.")
         return
     if import_from:
-        output.tell(f"Imported {perturb.import_labels(folder, import_from)} labels.")
+        output.tell(f"Imported {perturb.import_labels(folder, import_from, labels=labels)} labels.")
     else:
-        output.tell(f"Saved {perturb.review(folder, _ask, **which)} labels.")
+        output.tell(f"Saved {perturb.review(folder, _ask, labels=labels, **which)} labels.")
     output.tell(f"{perturb.load_run(folder).summary['rejected']} cases are now left out. See: perturb report {folder}")
 
 
@@ -71,13 +76,16 @@ def _ask(waiting: "Sequence[tuple[perturb.Case, Sequence[str]]]") -> "Iterator[t
 
 @click.command()
 @options.run_folder
-@click.option("--out", metavar="PATH", help="Write to this file: CSV if it ends in .csv, else JSON lines.")
+@click.option(
+    "--out", metavar="PATH", help="Write to this file: CSV if it ends in .csv, else JSON lines, which are exact."
+)
 @click.option("--blind", is_flag=True, help="Use ids that do not tell which texts are edits, as for a vendor.")
-def export(folder: str, out: str | None, blind: bool) -> None:
+@options.force
+def export(folder: str, out: str | None, blind: bool, force: bool) -> None:
     """Write each distinct text with an id, to be scored elsewhere.
 
     Read the scores back with --detector "recorded file=scores.csv column=score high=unsupported".
     """
-    text = perturb.load_run(folder).export(out=out, blind=blind)
+    text = perturb.load_run(folder).export(out=out, blind=blind, force=force)
     if not out:
-        click.echo(text, nl=False)
+        output.write(text)

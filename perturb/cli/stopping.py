@@ -32,7 +32,7 @@ def explained() -> Iterator[None]:
         what = error.filename or "the output"
         _stop(error, f"Error: Cannot use {what} ({error.strerror or error}).", Unavailable.exit_status)
     except (Exception, SystemExit) as error:  # a fault of ours, or a plug-in that ends the process
-        traceback.print_exc()
+        output.tell(traceback.format_exc())
         _stop(error, "Error: perturb stopped unexpectedly; the cause is above.", Unavailable.exit_status)
 
 

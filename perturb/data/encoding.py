@@ -12,7 +12,7 @@ from perturb.errors import BadInput
 
 # Left to choose among all code pages, the library takes a short Western text for Hebrew or the like.
 ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1252", "cp1251", "cp1253", "cp932", "cp949", "gb18030"),
 )
 SAMPLE = 32 << 20
@@ -29,7 +29,7 @@ def open_text(path: Path, encoding: str | None = None) -> io.TextIOWrapper:
     if not encoding:
         with open_bytes(path) as file:
             detected = chardet.detect(file.read(SAMPLE), max_bytes=SAMPLE, include_encodings=ENCODINGS)
-        encoding = detected["encoding"] or "utf-8"
+        encoding = (detected["encoding"] or "utf-8").replace("ascii", "utf-8")
         if not encoding.lower().startswith("utf"):
             log.warning("%s is not UTF-8, and is read as %s. If it is not, pass --encoding NAME.", path.name, encoding)
     try:

@@ -1,6 +1,7 @@
 """`--data`, whatever it names, as a corpus of items and a record of how it was read."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import chain, islice
@@ -84,6 +85,7 @@ def load(
         hallucinated=counts[True],
         unlabelled=counts[None],
         columns=used,
+        numeric_ids=_has_numeric_ids(corpus, data),
         export=export.name,
         skipped_rows=len(reading.skipped),
         left_out={reason.value: count for reason, count in reading.left_out.items()},
@@ -111,6 +113,24 @@ def _item(row: Row, fields: dict[str, Any], fallback_id: str, export: Export, re
         return LeftOut.ONLY_REASONING
     reading.with_reasoning += item != logged
     return item
+
+
+def _has_numeric_ids(corpus: Corpus, data: Data) -> bool:
+    """A frame that holds its ids as text keeps them so, though they look like numbers."""
+    ids = data.get("id") if _is_frame(data) else None  # type: ignore[union-attr]
+    are_text = ids is not None and ids.dtype.kind not in "iu"
+    return not are_text and all(re.fullmatch(r"(0|[1-9]\d{0,17})(~\d+)?", entry.id) for entry in corpus.entries)
+
+
+def _is_frame(data: object) -> bool:
+    return hasattr(data, "to_dict") and hasattr(data, "iloc")
+
+
+def _frame_records(frame: Any) -> list[dict[str, Any]]:
+    """A frame that has no column of ids, and an index of its own, takes its ids from that."""
+    has_ids = any(column_key(str(name)) in NAMES["id"] for name in frame.columns)
+    is_plain = frame.index.nlevels > 1 or list(frame.index) == list(range(len(frame)))
+    return list((frame if has_ids or is_plain else frame.assign(id=frame.index)).to_dict("records"))
 
 
 def _task(fields: Mapping[str, Any]) -> str:
@@ -153,7 +173,7 @@ class _Tasks:
 
 def _rows(data: Data, expected: frozenset[str], encoding: str | None, pages: Pages) -> tuple[str, Iterator[Row]]:
     if not isinstance(data, str | os.PathLike):
-        records = data.to_dict("records") if hasattr(data, "to_dict") and hasattr(data, "iloc") else data
+        records = _frame_records(data) if _is_frame(data) else data
         return "items", out_of_pages((_python_row(number, record) for number, record in enumerate(records, 1)), pages)
     if data == "demo":
         return "demo", read_rows(DEMO, expected, "utf-8")

@@ -26,7 +26,7 @@ def untouched(items: Sequence[Item], entries: Sequence[Entry], *, n: int | None,
 
 
 def natural(hallucinated: Sequence[Item], clean: Iterable[Item], entries: Sequence[Entry]) -> Tally:
-    tally = Tally(KindInfo(name=NATURAL, wording="labelled hallucinations", paired=False))
+    tally = Tally(KindInfo(name=NATURAL, wording="real hallucinations", paired=False))
     if not hallucinated:
         unlabelled = all(entry.hallucinated is None for entry in entries)
         tally.declines[NO_LABELS if unlabelled else "no answer is labelled as hallucinated"] = len(entries)

@@ -37,6 +37,7 @@ class Case(Sourced):
     excerpt: bool = False  # `answer` is cut down from the item's answer
     twin_passages: tuple[str, ...] | None = None  # a source that supports the edited answer
     factors: dict[str, str] = Field(default_factory=dict)  # how it was made
+    hallucinated: bool | None = None  # the data's own label for the item
     group: str | None = None
     metadata: dict[str, str] = Field(default_factory=dict)
 
@@ -85,6 +86,7 @@ class Case(Sourced):
             excerpt=excerpt is not None,
             twin_passages=None if twin_passages is None else tuple(twin_passages),
             factors=dict(factors or {}),
+            hallucinated=item.hallucinated,
             group=item.group,
             metadata=item.metadata,
         )
@@ -125,14 +127,20 @@ class Case(Sourced):
             return f"{self.id}#twin"
         return f"{self.id}#original" if self.excerpt else self.item_id
 
+    def texts(self, side: Side) -> tuple[tuple[str, ...], str]:
+        """Return the passages and the answer of one side."""
+        if side == "original" or self.edited_answer is None:
+            return self.passages, self.answer
+        return (self.twin_passages if side == "twin" else self.edited_passages) or self.passages, self.edited_answer
+
     def input(self, side: Side) -> Input:
-        passages = {"original": None, "edited": self.edited_passages, "twin": self.twin_passages}[side]
+        passages, answer = self.texts(side)
         return Input(
             id=self.input_id(side),
             question=self.question,
-            passages=passages or self.passages,
+            passages=passages,
             passage_ids=self.passage_ids,
-            answer=self.edited_answer if side != "original" and self.edited_answer is not None else self.answer,
+            answer=answer,
         )
 
     def targets(self) -> list[tuple[int, int]]:

@@ -1,1 +1,1 @@
-"""A summary as terminal text, Markdown, CSV, HTML or JUnit XML. Nothing here computes a figure."""
+"""A run's figures as text. `wording` makes every sentence; `text` and `page` lay them out."""

@@ -1,26 +1,27 @@
 """Choosing the cases behind a figure, and each as a JSON record."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from perturb.errors import BadInput, unknown
-from perturb.records import Case, Decline
-from perturb.scoring.info import DetectorInfo
-from perturb.scoring.plan import not_checked
-from perturb.stats.levels import Level, levels
-from perturb.stats.scores import Outcome, is_flagged, outcome, twin_outcome
-from perturb.stats.selection import BANDS, band, for_sizes, kept, kept_by_kind, originals_of, untouched_answers
-from perturb.store.folder import Contents
+import numpy as np
 
-FALSE_ALARMS, ERRORS = "false-alarms", "errors"
-ONLY = {
-    "missed": {Outcome.MISSED},
-    "caught": {Outcome.CAUGHT, Outcome.FLIPPED},
-    ERRORS: {Outcome.ERROR},
-    FALSE_ALARMS: {Outcome.FALSE_ALARM},
-    "twins-flagged": {Outcome.FLAGGED},
-}
+from perturb.errors import BadInput, unknown
+from perturb.records import Decline, Verdict
+from perturb.stats.explain.levels import Level, levels_of
+from perturb.stats.outcomes import WITHOUT_SCORE, Outcome, classify
+from perturb.stats.sizes import BANDS, by_band
+from perturb.stats.table import RunTable, State, Table, sides_by_column
+from perturb.stats.uncertainty import Flags
+from perturb.store.contents import Contents
+
+MISSED, CAUGHT, ERRORS, FALSE_ALARMS, TWINS_FLAGGED = ONLY = (
+    "missed",
+    "caught",
+    "errors",
+    "false-alarms",
+    "twins-flagged",
+)
 
 
 def _check_known(what: str, name: str | None, known: Iterable[str]) -> None:
@@ -28,8 +29,10 @@ def _check_known(what: str, name: str | None, known: Iterable[str]) -> None:
         raise unknown(what, name, names)
 
 
-def in_size_table(contents: Contents) -> set[str]:
-    return {case.id for cases in kept_by_kind(contents).values() for case in for_sizes(cases).cases}
+def size_bands(run: RunTable) -> dict[str, str]:
+    """Return the band of each case that the size table counts, by case id."""
+    bands = (pair for table in run.kinds.values() for pair in by_band(table)[0].items())
+    return {case.id: band for band, table in bands for case in table.cases}
 
 
 @dataclass(frozen=True)
@@ -41,72 +44,95 @@ class CaseFilter:
     only: str | None = None
     level: str | None = None  # FACTOR=LEVEL, or a factor alone for all its levels
 
-    def apply(self, contents: Contents) -> list[Case]:
-        manifest = contents.manifest
-        _check_known("kind in this run:", self.kind, (kind.name for kind in manifest.kinds))
-        _check_known("detector in this run:", self.detector, (detector.name for detector in manifest.detectors))
-        _check_known("size", self.size, (name for name, _ in BANDS))
+    def apply(self, run: RunTable) -> Iterator[Table]:
+        _check_known("kind in this run:", self.kind, run.kinds)
+        _check_known("detector in this run:", self.detector, run.manifest.detector_names)
+        _check_known("size", self.size, BANDS)
         _check_known("filter", self.only, ONLY)
-        cases = [case for case in self._candidates(contents) if self.kind in (None, case.kind)]
-        if self.size:
-            counted = in_size_table(contents)
-            cases = [case for case in cases if case.id in counted and band(case.size) == self.size]
-        if self.only is None:
-            return cases
-        if self.only == FALSE_ALARMS and not self.level:
-            cases = originals_of(contents, cases)
-        detectors = [d for d in manifest.detectors if self.detector in (None, d.name)]
-        return [case for case in cases if any(ONLY[self.only] & _outcomes(contents, d, case) for d in detectors)]
+        bands = size_bands(run) if self.size else {}
+        for table in self._candidates(run):
+            table = table.take(
+                [self.kind in (None, c.kind) and self.size in (None, bands.get(c.id)) for c in table.cases]
+            )
+            if self.only == FALSE_ALARMS and not self.level:
+                table = table.take([case.untouched for case in table.cases]).originals()
+            if self.only:
+                names = [self.detector] if self.detector else run.manifest.detector_names
+                table = table.take(
+                    np.any([np.zeros(len(table), bool), *(self._matches(table, n) for n in names)], axis=0)
+                )
+            yield table
 
-    def _candidates(self, contents: Contents) -> list[Case]:
+    def _candidates(self, run: RunTable) -> list[Table]:
         """Rejected cases stand behind no figure, so they show only when asked for by id."""
         if self.level:
-            parts = (one.clean if self.only == FALSE_ALARMS else one.cases for one in _levels(contents, self.level))
-            return [case for part in parts for case in part if self.case_id is None or self._is_named(case)]
+            tables = [level.good if self.only == FALSE_ALARMS else level.cases for level in _levels(run, self.level)]
+            return [self._named(table) for table in tables] if self.case_id else tables
         if self.case_id is not None:
-            for cases in (contents.cases, contents.everything):
-                if found := [case for case in cases if self._is_named(case)]:
-                    return found
+            for table in (run.everything.take(run.parts == "cases"), run.everything):
+                if len(named := self._named(table)):
+                    return [named]
             raise BadInput(f"The run has no case or item {self.case_id!r}. `perturb show RUN` lists the cases.")
         if self.only == FALSE_ALARMS and not (self.kind or self.size):
-            return untouched_answers(contents)
+            return [run.good]
         if self.only == ERRORS:
-            edited = {case.item_id for case in contents.cases if case.untouched}
-            others = [case for case in contents.untouched if case.item_id not in edited]
-            return kept(contents, [*contents.cases, *others, *contents.borrowed, *contents.varied])
-        return kept(contents, contents.cases)
+            edited = {case.item_id for case in run.contents.cases if case.untouched}
+            others = run.good.take([case.item_id not in edited for case in run.good.cases])
+            return [run.cases, others, run.kept("borrowed", "varied")]
+        return [run.cases]
 
-    def _is_named(self, case: Case) -> bool:
-        return self.case_id in (case.id, case.id.rpartition("@")[0], case.item_id)
+    def _named(self, table: Table) -> Table:
+        return table.take([self.case_id in (case.id, case.id.rpartition("@")[0], case.item_id) for case in table.cases])
+
+    def _matches(self, table: Table, detector: str) -> Flags:
+        outcomes = classify(table, detector)
+        names = outcomes.names(table.must_flag, table.paired)
+        if self.only == ERRORS:
+            return np.asarray((names == Outcome.ERROR) | (outcomes.twin_state == State.FAILED))
+        if self.only == TWINS_FLAGGED:
+            return outcomes.twin_flagged
+        wanted = {MISSED: [Outcome.MISSED, Outcome.TWIN_FLAGGED], CAUGHT: [Outcome.CAUGHT, Outcome.FLIPPED]}
+        return np.isin(names, wanted.get(self.only or "", [Outcome.FALSE_ALARM]))
 
 
-def _levels(contents: Contents, asked: str) -> list[Level]:
+def _levels(run: RunTable, asked: str) -> list[Level]:
     factor, equals, name = (part.strip() for part in asked.partition("="))
-    every = levels(contents)
+    every = levels_of(run)
     _check_known("factor or slice in this run:", factor, dict.fromkeys(level.factor for level in every))
-    own = [level for level in every if level.factor == factor]
-    _check_known(f"level of {factor}:", name if equals else None, (level.name for level in own))
-    return [level for level in own if not equals or level.name == name]
+    levels = [level for level in every if level.factor == factor]
+    _check_known(f"level of {factor}:", name if equals else None, (level.name for level in levels))
+    return [level for level in levels if not equals or level.name == name]
 
 
-def _outcomes(contents: Contents, detector: DetectorInfo, case: Case) -> set[Outcome | None]:
-    return {outcome(contents, detector, case), twin_outcome(detector, contents.verdicts[detector.name], case)}
+def verdict_records(table: Table, detector: str) -> Iterator[dict[str, Any]]:
+    """Yield, for each row, what became of it and the verdict on each of its sides."""
+    at, outcomes = table.position(detector), classify(table, detector)
+    flags = np.stack([outcomes.original_flagged, outcomes.flagged, outcomes.twin_flagged], axis=1).tolist()
+    for row, name in enumerate(outcomes.names(table.must_flag, table.paired).tolist()):
+        record: dict[str, Any] = {"outcome": name}
+        if (twin_state := outcomes.twin_state[row]) != State.NO_TEXT:
+            scored = "flagged" if flags[row][2] else Outcome.PASSED.value
+            record["twin_outcome"] = str(WITHOUT_SCORE.get(twin_state, scored))
+        sides = zip(
+            sides_by_column(table.cases[row]), table.verdicts[at, row], table.states[at, row], flags[row], strict=True
+        )
+        for side, verdict, state, flagged in sides:
+            if side and verdict and state != State.NOT_CHECKED:
+                fields = verdict.model_dump(mode="json", include=set(Verdict.model_fields))
+                record[side] = fields | {"flagged": flagged if outcomes.scored[row] else None}
+        yield record
 
 
-def case_record(contents: Contents, case: Case) -> dict[str, Any]:
-    verdicts: dict[str, Any] = {}
-    for detector in contents.manifest.detectors:
-        own = contents.verdicts[detector.name]
-        record: dict[str, Any] = {"outcome": outcome(contents, detector, case).value}
-        if twin := twin_outcome(detector, own, case):
-            record["twin_outcome"] = twin.value
-        for side in case.sides_with_twin:
-            if (verdict := own.get((case.id, side))) and not not_checked(case, side, verdict):
-                fields = verdict.model_dump(mode="json", exclude={"detector", "case_id", "side"})
-                record[side] = fields | {"flagged": is_flagged(detector, verdict)}
-        verdicts[detector.name] = record
-    reviews = {side: review.label for side in case.sides if (review := contents.reviews.get((case.id, side)))}
-    return case.model_dump(mode="json") | {"verdicts": verdicts, "reviews": reviews}
+def case_records(run: RunTable, table: Table) -> Iterator[dict[str, Any]]:
+    verdicts = {name: verdict_records(table, name) for name in run.manifest.detector_names}
+    for case in table.cases:
+        reviews = {}
+        if case.item_id in run.labelled:
+            reviews["original"] = "unsupported" if run.labelled[case.item_id] else "supported"
+        if case.paired and (review := run.contents.reviews.get(case.id)):
+            reviews["edited"] = review.label
+        of_case = {name: next(records) for name, records in verdicts.items()}
+        yield case.model_dump(mode="json") | {"verdicts": of_case, "reviews": reviews}
 
 
 def chosen_declines(

@@ -1,16 +1,18 @@
-"""A run as a data frame."""
+"""A run as pandas frames."""
 
+import re
 from collections.abc import Sequence
 from importlib import import_module
 from typing import Any
 
-from perturb.records import Case, Side
-from perturb.scoring.info import DetectorInfo
-from perturb.stats.clusters import sources_of
-from perturb.stats.scores import is_flagged, outcome
-from perturb.store.folder import Contents
+from perturb.records import DataInfo
+from perturb.report.cases import verdict_records
+from perturb.report.wording import screen
+from perturb.stats.rates import Rate
+from perturb.stats.summary import Summary
+from perturb.stats.table import Table
 
-SIDES: tuple[Side, ...] = ("original", "edited", "twin")
+SIDES = ("original", "edited", "twin")
 OF_A_CASE = (
     "item_id",
     "kind",
@@ -24,29 +26,51 @@ OF_A_CASE = (
     "metadata",
 )
 TYPES = {f"{side}_{what}": dtype for side in SIDES for what, dtype in (("score", "float"), ("flagged", "boolean"))}
-COLUMNS = ("case_id", "detector", "outcome", "threshold", *TYPES, "seconds", "error", "source", *OF_A_CASE)
+COLUMNS = ("case_id", "detector", "outcome", "threshold", *TYPES, "seconds", "error", "source", *OF_A_CASE, "id")
 
 
-def frame(contents: Contents, cases: Sequence[Case]) -> Any:
-    rows = [
-        {"case_id": case.id, "source": str(source)}
-        | {name: getattr(case, name) for name in OF_A_CASE}
-        | _verdicts(contents, detector, case)
-        for case, source in zip(cases, sources_of(cases), strict=True)
-        for detector in contents.manifest.detectors
-    ]
+def case_frame(table: Table, data: DataInfo) -> Any:
+    records = {info.name: list(verdict_records(table, info.name)) for info in table.detectors}
+    rows = []
+    ids = _data_ids([case.item_id for case in table.cases], data)
+    for row, (case, source) in enumerate(zip(table.cases, table.source_names(), strict=True)):
+        of_case = {"case_id": case.id, "source": source, "id": ids[row]} | {
+            name: getattr(case, name) for name in OF_A_CASE
+        }
+        for info in table.detectors:
+            record = records[info.name][row]
+            sides = {side: record[side] for side in SIDES if side in record}
+            cells = {
+                f"{side}_{what}": verdict[what] for side, verdict in sides.items() for what in ("score", "flagged")
+            }
+            cells["seconds"] = sides.get(case.sides[-1], {}).get("seconds")
+            cells["error"] = next((verdict["error"] for verdict in sides.values() if verdict["error"]), None)
+            rows.append(
+                of_case | cells | {"detector": info.name, "outcome": record["outcome"], "threshold": info.threshold}
+            )
     return import_module("pandas").DataFrame(rows, columns=COLUMNS).astype(TYPES)
 
 
-def _verdicts(contents: Contents, detector: DetectorInfo, case: Case) -> dict[str, Any]:
-    own = {side: found for side in SIDES if (found := contents.verdicts[detector.name].get((case.id, side)))}
-    last = own.get(case.sides[-1])
-    return {
-        "detector": detector.name,
-        "outcome": outcome(contents, detector, case).value,
-        "threshold": detector.threshold,
-        **{f"{side}_score": verdict.score for side, verdict in own.items()},
-        **{f"{side}_flagged": is_flagged(detector, verdict) for side, verdict in own.items()},
-        "seconds": last and last.seconds,
-        "error": next((verdict.error for verdict in own.values() if verdict.error), None),
-    }
+def _data_ids(item_ids: Sequence[str], data: DataInfo) -> Sequence[str | int]:
+    """Return the ids as the user's own frame has them. Where the data has none, a row's position from 0 stands in."""
+    if "id" not in data.columns and all(re.fullmatch(r"row-\d+", item_id) for item_id in item_ids):
+        return [int(item_id.removeprefix("row-")) - 1 for item_id in item_ids]
+    ids = [re.sub(r"~\d+$", "", item_id) for item_id in item_ids]  # Rows that share an id were told apart by this.
+    return [int(item_id) for item_id in ids] if data.numeric_ids else ids
+
+
+def summary_frame(summary: Summary, *, counts: bool) -> Any:
+    """Return the first screen's table: a rate for each checker or, with `counts`, its `caught`, `of` and `rate`."""
+    rows = {}
+    for row in screen.rows_of(summary):
+        cells: dict[Any, Any] = {("characters", "") if counts else "characters": row.size}
+        for detector in screen.columns(summary):
+            rate = cell if isinstance(cell := row.cells[detector.name], Rate) else Rate()
+            figures = {"caught": rate.count, "of": rate.n, "rate": rate.rate}
+            cells |= (
+                {(detector.name, key): value for key, value in figures.items()}
+                if counts
+                else {detector.name: rate.rate}
+            )
+        rows[row.name] = cells
+    return import_module("pandas").DataFrame.from_dict(rows, orient="index").rename_axis("error")

@@ -1,68 +1,76 @@
 """`perturb.views`: what the API returns, laid out for `rich` as the command line prints it."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import timedelta
+from pathlib import Path
 from typing import Any
 
 from rich.console import Group, RenderableType
 
-from perturb.records import WRITTEN, Case, FactorInfo
+from perturb.records import WRITTEN, Case, Input
 from perturb.records.kind import NOT_ENGLISH
-from perturb.report import comparisons, terminal
-from perturb.report.case_view import case_view
+from perturb.report.blocks import Grid, apart
 from perturb.report.escape import printable
-from perturb.report.factors import describe
-from perturb.report.layout import DETECTORS_ABREAST, Table
-from perturb.stats.compare import Comparison
-from perturb.stats.deciding.record import Decision
-from perturb.stats.schema import Summary
+from perturb.report.text.case import answer_view, case_view
+from perturb.report.text.terminal import Document, plain
+from perturb.report.wording import comparison as comparison_wording
+from perturb.report.wording import decision as decision_wording
+from perturb.report.wording import documents, tables
+from perturb.stats.decide.record import Decision
+from perturb.stats.ranking import Comparison
+from perturb.stats.summary import Summary
 
 __all__ = ["case", "comparison", "decision", "declines", "estimate", "listing", "printable", "summary"]
 
-CHANGED_CASES_NAMED = 3
 Json = Mapping[str, Any]
 
 
-def summary(figures: Json) -> RenderableType:
-    """Of `Run.summary`."""
-    return terminal.report(Summary.model_validate(figures))
+def summary(figures: Json, *, full: bool = False, run: str = "RUN", page: Path | None = None) -> RenderableType:
+    """Lay out `Run.summary`. The commands that follow it name the folder `run`, and the report `page`."""
+    return Document(documents.report(Summary.model_validate(figures), full=full, run=run, page=page))
 
 
-def case(record: Json | Case, *, whole_source: bool = False) -> RenderableType:
-    """Of one record from `Run.show`; or of a `Case`, which has no verdicts."""
+def case(record: Json | Case | Input, *, whole_source: bool = False) -> RenderableType:
+    """Lay out one record from `Run.show`; or a `Case` or an answer to label, which have no verdicts."""
+    if isinstance(record, Input):
+        return answer_view(record)
     if isinstance(record, Case):
         return case_view(record, None, whole_source=whole_source)
     return case_view(Case.model_validate(record), record["verdicts"], whole_source=whole_source)
 
 
 def comparison(compared: Json, figures: Json | None = None) -> RenderableType:
-    """Of `Run.compare`. With the summary of one run it shows matched thresholds; without, the changed cases."""
-    found = Comparison.model_validate(compared)
-    tables, lines = [*comparisons.comparison_tables(found)], [*found.notices]
-    if figures:
-        tables += comparisons.matched_tables(Summary.model_validate(figures), DETECTORS_ABREAST)
-    for row in (row for row in found.differences if row.changed and not figures):
-        rest = len(row.changed) - CHANGED_CASES_NAMED
-        more = f", and {rest} more (--json lists all)" if rest > 0 else ""
-        lines.append(f"Changed for {row.second} in {row.kind}: {', '.join(row.changed[:CHANGED_CASES_NAMED])}{more}")
-    return Group(*map(terminal.table, tables), *map(terminal.plain, lines))
+    """Lay out `Run.compare`. With the summary of one run, it shows the matched thresholds too."""
+    matched = tables.matched_grids(Summary.model_validate(figures)) if figures else ()
+    *grids, notes = comparison_wording.sections(Comparison.model_validate(compared))
+    return Document([*grids, *apart(matched), notes])
 
 
-def decision(found: Json) -> RenderableType:
-    """Of `Run.decide`."""
-    return terminal.decision(Decision.model_validate(found))
+def decision(decided: Json) -> RenderableType:
+    """Lay out `Run.decide`."""
+    record = Decision.model_validate(decided)
+    return Document([decision_wording.lead(record), [decision_wording.options_grid(record)]])
+
+
+def estimate(plan: Json) -> RenderableType:
+    """Lay out `perturb.estimate`."""
+    return Document([[documents.estimate(plan)]])
+
+
+def listing(title: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> RenderableType:
+    """Lay out a table of words."""
+    return Document([[Grid(title, header, [*rows], [] if rows else ["None yet."], labels=len(header))]])
 
 
 def declines(records: Iterable[Json]) -> RenderableType:
-    """Of `Run.declined`: each answer, and under it each kind's reasons with the words considered."""
+    """Lay out `Run.declined`: each answer, and under it each kind's reasons with the words considered."""
     by_item: dict[str, list[Json]] = {}
     for record in records:
         by_item.setdefault(record["item_id"], []).append(record)
     lines = []
-    for item, own in by_item.items():
-        lines.append(terminal.plain(item, "bold"))
-        for record in _alike_together(own):
-            line = terminal.plain(f"  {record['kind']}: {record['reason']}")
+    for item, reasons in by_item.items():
+        lines.append(plain(item, "bold"))
+        for record in _alike_together(reasons):
+            line = plain(f"  {record['kind']}: {record['reason']}")
             if record["text"]:
                 where = " (in the source)" if record["start"] is None else ""
                 line.append(printable(f"  “{' '.join(record['text'].split())}”{where}"), "cyan")
@@ -76,47 +84,8 @@ def declines(records: Iterable[Json]) -> RenderableType:
 
 def _alike_together(records: Sequence[Json]) -> list[Json]:
     """One line serves the kinds that a writer's one reply failed in the same way."""
-    found: dict[object, Json] = {}
+    merged: dict[object, Json] = {}
     for number, record in enumerate(records):
         key = (record["reason"], record.get("proposal")) if record["kind"].startswith(f"{WRITTEN}:") else number
-        found[key] = {**record, "kind": f"{found[key]['kind']}, {record['kind']}"} if key in found else record
-    return [*found.values()]
-
-
-def estimate(plan: Json) -> RenderableType:
-    """Of `perturb.estimate`."""
-
-    def row(name: str, one: Json) -> Sequence[str]:
-        guess = " (a guess)" if one["calls"] and not one["measured"] else ""
-        counts = [f"{one['calls']:,}", f"{one['cached']:,}", f"~{one['tokens']:,}"]
-        return [
-            name,
-            one["host"] or "no host",
-            *counts,
-            f"{timedelta(seconds=round(one['seconds']))}{guess}",
-        ]
-
-    rows, about_the_writer = [row(one["detector"], one) for one in plan["detectors"]], []
-    if writer := plan.get("writer"):
-        rows.insert(0, row(f"{writer['name']} (writer)", writer))
-        about_the_writer = [f"The writer: {warning}" for warning in writer["warnings"]]
-        if writer["more_texts"]:
-            about_the_writer.append(
-                f"The edits still to be written will add up to {writer['more_texts']:,} texts for each detector."
-            )
-    notes = [
-        *about_the_writer,
-        *plan["notices"],
-        *(f"The calls include {describe(FactorInfo.model_validate(one))}" for one in plan.get("factors", ())),
-        *(f"{one['detector']}: {warning}" for one in plan["detectors"] for warning in one["warnings"]),
-        "Hosts that a function of your own calls are not listed.",
-        f"Cache: {plan['cache'] or 'off'}",
-    ]
-    title = f"Dry run: {plan['cases']} cases{', and those still to be written' if writer and writer['calls'] else ''}"
-    header = ["detector", "text goes to", "calls", "known", "tokens", "time"]
-    return terminal.table(Table(title, header, rows, notes, 2))
-
-
-def listing(title: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> RenderableType:
-    """A table of words."""
-    return terminal.table(Table(title, header, [*rows], [] if rows else ["None yet."], labels=len(header)))
+        merged[key] = {**record, "kind": f"{merged[key]['kind']}, {record['kind']}"} if key in merged else record
+    return [*merged.values()]

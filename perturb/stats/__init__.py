@@ -1,1 +1,4 @@
-"""Cases and verdicts to figures. Pure functions, and seeded where they resample."""
+"""From a run's scores to numbers and typed findings. Nothing here makes a sentence, a call or a file.
+
+Data goes one way: run -> table -> outcomes -> metrics -> findings. `perturb.report` then words the findings.
+"""

@@ -1,111 +1,126 @@
-"""The figures in plain words. A finding is made only where the interval bears it out."""
+"""What the figures show of each checker. A finding is made only where the intervals bear it out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from enum import StrEnum
 
-from perturb.stats.schema import Change, DetectorSummary, Finding, Rank, Result, Status, Summary
+from perturb.records import KindInfo, Record
+from perturb.scoring.info import DetectorInfo
+from perturb.stats.curve import Curve
+from perturb.stats.rates import Rate
+from perturb.stats.table import oriented
 
-WIDEST_USEFUL_INTERVAL = 0.45
-NOTABLE_CONTROL_NET = 0.1
-MOST_NAMED = 3
-
-
-def in_ten(share: float) -> str:
-    tenths = round(share * 10)
-    return "all" if share == 1 else "nearly all" if tenths == 10 else f"{tenths} in 10"
-
-
-def _name(summary: Summary, row: Result) -> str:
-    kind = summary.kind(row.kind)
-    name = kind.wording or f"{kind.name} cases"
-    return f"{name} (an experimental kind)" if kind.experimental else name
+HALF = 0.5
+FAIR_FALSE_ALARMS = 0.1  # A threshold is fitted to flag at most this share of good answers.
 
 
-def _reacts_to_wording(row: Result) -> bool:
-    """Twins are as well supported as their originals, so clearly more flags on them come from the edit's words."""
-    return row.twin_rise_interval is not None and row.twin_rise_interval[0] > 0
+class Shows(StrEnum):
+    """What a finding shows."""
+
+    FLAGS_MOST = "flags most good answers"
+    INVERTED = "inverted"
+    BLIND_SPOT = "blind spot"  # It clearly misses most of these kinds, and at a fitted threshold too.
+    THRESHOLD = "threshold"  # It misses these at its threshold, and catches most of them at another.
+    BETTER_THRESHOLD = "better threshold"  # At another, it flags few good answers and still catches these.
+    MAY_MISS = "may miss"  # It caught half of these or less, on too few cases to be sure.
+    NO_BLIND_SPOT = "no blind spot"
+    FLAGS_HARMLESS = "flags harmless edits"
+    FLAGS_TWINS = "flags twins"
+    LEADS = "leads"
+    NO_LEADER = "no leader"
+    CAUSE = "cause"
+    CORRELATION = "correlation"
 
 
-def _caveat(row: Result, detector: DetectorSummary) -> str:
-    """Why a high rate may be worth less than it seems."""
-    if row.by_construction:
-        return " (by construction)"
-    if _reacts_to_wording(row):
-        return " (but flags twins too)"
-    if row.net_interval and row.net_interval[0] <= 0:
-        return " (but may lose as many flags as it gains)"
-    alarms = detector.false_alarms.interval
-    by_chance = not row.paired and row.interval and alarms and row.interval[0] <= alarms[1]
-    return " (but flags clean answers about as often)" if by_chance else ""
+class Fault(StrEnum):
+    """What a difference between two levels of a factor shows."""
+
+    STOPS_READING = "stops reading"
+    SKIPS_THE_START = "skips the start"
+    LOSES_THE_MIDDLE = "loses the middle"
+    LONG_SOURCE = "long source"
+    DILUTION = "dilution"
+    LONG_ANSWER = "long answer"
+    OBEYS = "obeys"
+    REASSURED = "reassured"
+    TRUSTS_CITATIONS = "trusts citations"
+    FLAGS_CITATIONS = "flags citations"
+    FLAGS_REMARKS = "flags remarks"
+    FORMATTING = "formatting"
 
 
-def _listed(parts: list[str]) -> str:
-    named = parts[:MOST_NAMED] + (
-        [f"most of {len(parts) - MOST_NAMED} more kinds"] if len(parts) > MOST_NAMED + 1 else parts[MOST_NAMED:]
-    )
-    return " and ".join(filter(None, [", ".join(named[:-1]), named[-1]]))
+class Gap(Record):
+    """The texts flagged at a finding's level, and those flagged at a `better` level or in the rest of a slice."""
+
+    of_errors: bool  # Otherwise the texts are good answers.
+    better: str | None = None
+    flagged: tuple[int, int]  # a count, and the total
+    flagged_otherwise: tuple[int, int]
 
 
-def findings(summary: Summary) -> list[Finding]:
-    found = [Finding(detector=d.name, text=f"{text}.") for d in summary.detectors for text in _of_detector(summary, d)]
-    if len(summary.ranking) > 1:
-        found.insert(
-            0, Finding(detector=summary.ranking[0].detector, text=_of_leader(summary.ranking), of_ranking=True)
-        )
-    return found
+class Finding(Record):
+    detector: str
+    shows: Shows
+    rates: dict[str, Rate] = {}  # by kind, the worst first
+    false_alarms: Rate | None = None
+    threshold: float | None = None  # the one at which `rates` and `false_alarms` hold, if not the checker's own
+    factor: str | None = None  # With `level`, it names the row of `by_factor` where the checker does worse.
+    level: str | None = None
+    fault: Fault | None = None
+    gaps: tuple[Gap, ...] = ()
+    text: str = ""  # what follows the checker's name
+    remedy: str | None = None  # a command that tries one; `text` ends with it
 
 
-def _of_leader(ranking: list[Rank]) -> str:
-    leader = ranking[0]
-    level = [r.detector for r in ranking if r.against_leader and r.against_leader.verdict is not Change.WORSE]
-    rivals = f"with no clear difference from {', '.join(level)}" if level else "clearly ahead of the rest"
-    text = f"ranks first at these thresholds, with a mean net of {leader.net:.0%}, {rivals}."
-    if leader.by_construction:
-        text += f" It gets {len(leader.by_construction)} of the {len(leader.kinds)} ranked kinds by construction."
-    if leader.control_net is not None and leader.control_net >= NOTABLE_CONTROL_NET:
-        text += f" It reacts to harmless edits too, with a net of {leader.control_net:.0%} on controls."
-    return text
+def _worst_first(rates: Mapping[str, Rate]) -> dict[str, Rate]:
+    return dict(sorted(rates.items(), key=lambda pair: (pair[1].rate, -pair[1].n)))
 
 
-def _of_detector(summary: Summary, detector: DetectorSummary) -> Iterator[str]:
-    rows = [row for row in summary.results if row.detector == detector.name and row.status is Status.SCORED]
-    if not any(row.n for row in rows):
-        yield "was not run" if detector.not_run else "has no scores"
+def _is_clearly_low(rate: Rate) -> bool:
+    return rate.interval is not None and rate.interval[1] < HALF
+
+
+def misses(detector: str, rates: Mapping[str, Rate]) -> list[Finding]:
+    """Return the kinds of error that it clearly misses, and those that it may; or else that it has no blind spot."""
+    clear = {kind: rate for kind, rate in rates.items() if _is_clearly_low(rate)}
+    unsure = {kind: rate for kind, rate in rates.items() if kind not in clear and (rate.rate or 0) <= HALF}
+    parts = [(shows, part) for shows, part in ((Shows.BLIND_SPOT, clear), (Shows.MAY_MISS, unsure)) if part]
+    return [
+        Finding(detector=detector, shows=shows, rates=_worst_first(part))
+        for shows, part in parts or [(Shows.NO_BLIND_SPOT, dict(rates))]
+    ]
+
+
+def findings_at(info: DetectorInfo, curve: Curve, stop: int, kinds: Sequence[KindInfo]) -> Iterator[Finding]:
+    """Yield what one checker misses, and flags wrongly, at one stop of its curve."""
+    rates = {kind.name: curve.catches[kind.name].at(stop) for kind in kinds if curve.catches[kind.name].n[stop]}
+    errors = [kind.name for kind in kinds if kind.expect == "flag"]
+    false_alarms = curve.false_alarms.at(stop)
+    if (false_alarms.rate or 0) > HALF:
+        yield Finding(detector=info.name, shows=Shows.FLAGS_MOST, false_alarms=false_alarms)
+        yield from _refitted(Shows.BETTER_THRESHOLD, info, curve, FAIR_FALSE_ALARMS, errors)
         return
-    if detector.likely_inverted:
-        yield "is likely inverted: it scores errors better than their originals. Check high="
-    missed, caught, between, flips, unclear, used_up = [], [], [], [], [], []
-    for row in rows:
-        low, high = row.interval or (0, 1)
-        rate, name = row.rate or 0, _name(summary, row)
-        if row.expect == "pass":
-            if low > 0.05:
-                flips.append(f"{rate:.0%} of {name} ({row.newly_flagged} of {row.eligible})")
-        elif high < 0.5:
-            missed.append(f"{in_ten(1 - rate)} {name}")
-        elif low > 0.5:
-            caught.append(f"{in_ten(rate)} {name}{_caveat(row, detector)}")
-        elif high - low <= WIDEST_USEFUL_INTERVAL:
-            between.append(f"{rate:.0%} of {name}{_caveat(row, detector)}")
-        elif row.paired and row.originals_flagged > row.n / 2:
-            used_up.append(row.kind)
-        else:
-            unclear.append(row.kind)
-    yield from (f"{verb} {_listed(parts)}" for verb, parts in (("misses", missed), ("catches", caught)) if parts)
-    yield from (f"{verb} {', '.join(parts)}" for verb, parts in (("catches", between), ("flags", flips)) if parts)
-    yield from (_of_twins(summary, row) for row in rows if _reacts_to_wording(row))
-    alarms = detector.false_alarms
-    if alarms.rate is not None:
-        yield f"flags {alarms.rate:.0%} of untouched answers ({alarms.count} of {alarms.n}; {summary.false_alarm_name})"
-    if used_up:
-        yield f"flags most originals, which leaves too few to tell on {', '.join(used_up)}"
-    if unclear:
-        yield f"has too few cases to tell on {', '.join(unclear)}"
+    caught = {kind: rates[kind] for kind in errors if kind in rates}
+    budget = max(FAIR_FALSE_ALARMS, false_alarms.rate or 0)
+    low = [kind for kind, rate in caught.items() if (rate.rate or 0) <= HALF]
+    mended = list(_refitted(Shows.THRESHOLD, info, curve, budget, low))
+    rest = {kind: rate for kind, rate in caught.items() if not any(kind in finding.rates for finding in mended)}
+    for finding in misses(info.name, rest) if rest else ():
+        if not (mended and finding.shows is Shows.NO_BLIND_SPOT):
+            yield finding
+    yield from mended
+    harmless = {kind: rate for kind, rate in rates.items() if kind not in caught}
+    if flagged := {kind: rate for kind, rate in harmless.items() if rate.interval and rate.interval[0] > HALF}:
+        yield Finding(detector=info.name, shows=Shows.FLAGS_HARMLESS, rates=flagged)
 
 
-def _of_twins(summary: Summary, row: Result) -> str:
-    reads_source = row.twin_net_interval is not None and row.twin_net_interval[0] > 0
-    how = "as well as to the source" if reads_source else "and not to the source"
-    return (
-        f"reacts to the wording of {_name(summary, row)}, {how}: it flags {row.twins_flagged} of {row.twin_n} twins, "
-        "whose source supports the edit"
-    )
+def _refitted(shows: Shows, info: DetectorInfo, curve: Curve, budget: float, kinds: Sequence[str]) -> Iterator[Finding]:
+    """Yield the threshold within `budget` that catches most of `kinds`, with those of which it catches over half."""
+    if not curve.false_alarms.n.any():
+        return
+    stop = curve.fit(budget, kinds)
+    false_alarms = curve.false_alarms.at(stop)
+    rates = {kind: curve.catches[kind].at(stop) for kind in kinds}
+    beyond_chance = {kind: rate for kind, rate in rates.items() if rate.interval and rate.interval[0] > budget}
+    if caught := {kind: rate for kind, rate in beyond_chance.items() if (rate.rate or 0) > HALF}:
+        threshold = oriented(info, curve.thresholds[stop])
+        yield Finding(detector=info.name, shows=shows, rates=caught, false_alarms=false_alarms, threshold=threshold)

@@ -1,27 +1,28 @@
-"""Reading and writing a run. Files are replaced whole or appended to, so a run survives a kill at any moment."""
+"""Reading and writing a run's folder."""
 
 import json
 import os
 import shlex
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeVar
+from typing import Any
 
 from filelock import FileLock, Timeout
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
+from pydantic_core import from_json, to_json
 
 from perturb.errors import BadInput, Unavailable
 from perturb.paths import PARTIAL_SUFFIX, write_atomically
 from perturb.records import Case, Decline, Reply, Side, VariedCase, Verdict
-from perturb.scoring.info import DetectorInfo
-from perturb.scoring.plan import applies
-from perturb.store.manifest import FORMAT, Manifest, Review
-from perturb.store.migrations import migrated
+from perturb.store import migrations
+from perturb.store.contents import Contents, Verdicts
+from perturb.store.labels import Label, Review, append_labels, latest, read_labels
+from perturb.store.lines import append_lines, read_lines, write_lines
+from perturb.store.manifest import FORMAT, Manifest
+from perturb.store.texts import SHARED_FIELDS, TextNumbers, extend_texts
 
-MANIFEST, CASES, UNTOUCHED, BORROWED, VARIED, DECLINES, REPLIES, VERDICTS, REVIEWS, SUMMARY = FILES = (
+MANIFEST, CASES, UNTOUCHED, BORROWED, VARIED, DECLINES, REPLIES, VERDICTS, REVIEWS, LABELS, SUMMARY = FILES = (
     "manifest.json",
     "cases.jsonl",
     "untouched.jsonl",
@@ -31,12 +32,10 @@ MANIFEST, CASES, UNTOUCHED, BORROWED, VARIED, DECLINES, REPLIES, VERDICTS, REVIE
     "replies.jsonl",
     "verdicts.jsonl",
     "reviews.jsonl",
+    "labels.jsonl",
     "summary.json",
 )
 LOCK = ".lock"
-
-Verdicts = dict[tuple[str, Side], Verdict]  # by case id and side
-Model = TypeVar("Model", bound=BaseModel)
 
 
 class VerdictLine(Verdict):
@@ -45,39 +44,24 @@ class VerdictLine(Verdict):
     side: Side
 
 
-@dataclass
-class Contents:
-    """All that a summary is derived from."""
-
-    manifest: Manifest
-    cases: list[Case]
-    verdicts: defaultdict[str, Verdicts] = field(default_factory=lambda: defaultdict(dict))  # by detector
-    reviews: dict[tuple[str, Side], Review] = field(default_factory=dict)
-    untouched: list[Case] = field(default_factory=list)  # the sample on which false alarms are counted
-    borrowed: list[Case] = field(default_factory=list)  # a baseline's cases, scored only to be compared with it
-    varied: list[VariedCase] = field(default_factory=list)  # they count only in `by_factor`
-
-    @property
-    def everything(self) -> list[Case]:
-        return [*self.cases, *self.untouched, *self.borrowed, *self.varied]
-
-    def asked_of(self, detector: DetectorInfo) -> list[Case]:
-        """The cases that a detector is to score."""
-        return [case for case in self.everything if applies(detector, self.manifest.kind(case.kind))]
-
-    def has_scores(self, detector: str) -> bool:
-        return any(verdict.error is None for verdict in self.verdicts[detector].values())
-
-    def drop_detectors(self, names: Collection[str]) -> None:
-        kept = tuple(info for info in self.manifest.detectors if info.name not in names)
-        self.manifest = self.manifest.model_copy(update={"detectors": kept})
-        for name in names:
-            self.verdicts.pop(name, None)
-
-
 def _verdict_lines(detector: str, verdicts: Verdicts) -> Iterator[str]:
     for (case_id, side), verdict in verdicts.items():
-        yield json.dumps({"detector": detector, "case_id": case_id, "side": side, **verdict.model_dump(mode="json")})
+        fields = {name: getattr(verdict, name) for name in Verdict.model_fields}
+        yield to_json({"detector": detector, "case_id": case_id, "side": side, **fields}).decode()
+
+
+def _record_lines(records: Iterable[BaseModel]) -> Iterator[str]:
+    return (record.model_dump_json() for record in records)
+
+
+def _varied_lines(cases: Iterable[VariedCase]) -> Iterator[str]:
+    """Yield each case with numbers for its sources. `texts` holds those entries that no earlier line has."""
+    numbers = TextNumbers()
+    for case in cases:
+        known = len(numbers.entries)
+        shared = {name: numbers(getattr(case, name)) for name in SHARED_FIELDS}
+        fields = case.model_dump(exclude=set(SHARED_FIELDS), exclude_defaults=True)
+        yield to_json({**fields, **shared, "texts": numbers.entries[known:]}).decode()
 
 
 class Folder:
@@ -101,6 +85,13 @@ class Folder:
             if others:
                 raise BadInput(f"{self.path} holds other files ({min(others)}). Give --out a new or empty folder.")
 
+    def check_has_cases(self) -> None:
+        if not self.has_cases:
+            command = f"{self.manifest().command} --out {shlex.quote(str(self.path))}"
+            raise BadInput(
+                f"{self.path} has no {CASES}. Repeat the command that began it, with any --detector: {command}"
+            )
+
     @contextmanager
     def writing(self) -> Iterator[None]:
         """Hold the run against other processes. The system releases it when a process dies."""
@@ -122,153 +113,126 @@ class Folder:
         finally:
             lock.release()
 
-    def manifest(self) -> Manifest:
+    def _stored_manifest(self) -> tuple[int, Manifest]:
+        """Return the format of the files, and the manifest in today's format."""
         path = self.path / MANIFEST
         if not self.holds_a_run:
             raise BadInput(f"{self.path} is not a run: it has no {MANIFEST}. `perturb list runs` shows the runs.")
         try:
             fields = json.loads(path.read_bytes())
-            if fields["format"] > FORMAT:
+            if (stored := fields["format"]) > FORMAT:
                 raise BadInput(
-                    f"{self.path} is a run in format {fields['format']}; "
-                    f"this perturb reads up to format {FORMAT}. Upgrade it."
+                    f"{self.path} is a run in format {stored}; this perturb reads up to format {FORMAT}. Upgrade it."
                 )
-            return migrated(fields, self.path)
+            return stored, migrations.migrate_manifest(fields, self.path)
         except (ValueError, KeyError, TypeError) as error:
             raise BadInput(f"{path} is damaged, or is not the manifest of a perturb run.") from error
 
-    def check_has_cases(self) -> None:
-        if not self.has_cases:
-            command = f"{self.manifest().command} --out {shlex.quote(str(self.path))}"
-            raise BadInput(
-                f"{self.path} has no {CASES}. Repeat the command that began it, with any --detector: {command}"
-            )
+    def manifest(self) -> Manifest:
+        return self._stored_manifest()[1]
 
     def read(self) -> Contents:
+        """Open the run. An older one is migrated in memory, and its files stay as they are."""
         self.check_has_cases()
-        contents = Contents(self.manifest(), [])
-        texts: dict[object, object] = {}  # many cases repeat an item's texts: keep one copy
-        for file, cases, made in (
-            (CASES, contents.cases, sum(kind.cases for kind in contents.manifest.kinds)),
-            (UNTOUCHED, contents.untouched, contents.manifest.untouched),
-            (BORROWED, contents.borrowed, None),
-        ):
-            for case in self._lines(file, Case):
-                shared = {name: texts.setdefault(text := getattr(case, name), text) for name in ("passages", "answer")}
-                cases.append(case.model_copy(update=shared))
-            if made not in (None, len(cases)):
-                raise BadInput(f"{self.path / file} is damaged: it holds {len(cases)} of the run's {made} cases.")
-        contents.varied = self._varied(contents.manifest, texts)
-        for line in self._lines(VERDICTS, VerdictLine):
+        stored_format, manifest = self._stored_manifest()
+        contents = Contents(
+            manifest,
+            self._read_cases(CASES, sum(kind.cases for kind in manifest.kinds)),
+            untouched=self._read_cases(UNTOUCHED, manifest.untouched or None),
+            borrowed=self._read_cases(BORROWED, None),
+            varied=self._read_varied(manifest),
+            labels=read_labels(self.path / LABELS),
+        )
+        for line in read_lines(self.path / VERDICTS, VerdictLine.model_validate_json):
             contents.verdicts[line.detector][line.case_id, line.side] = line
-        contents.reviews = {(review.case_id, review.side): review for review in self._lines(REVIEWS, Review)}
-        return contents
+        reviews = list(read_lines(self.path / REVIEWS, from_json))
+        of_edits = (Review.model_validate(review) for review in reviews if review.get("side") != "original")
+        contents.reviews = {review.case_id: review for review in of_edits}
+        return contents if stored_format == FORMAT else migrations.migrate_contents(contents, reviews)
 
-    def _varied(self, manifest: Manifest, texts: dict[object, object]) -> list[VariedCase]:
-        """Those of a factor that the manifest lacks were being added when the process died."""
-        made, found = {factor.name: factor.cases for factor in manifest.factors}, []
-        for case in self._lines(VARIED, VariedCase):
-            sources = {name: getattr(case, name) for name in ("passages", "edited_passages", "twin_passages")}
-            shared = {name: tuple(texts.setdefault(text, text) for text in own) for name, own in sources.items() if own}
-            if case.factor in made:
-                found.append(case.model_copy(update=shared))
-        if len(found) != (total := sum(made.values())):
-            raise BadInput(f"{self.path / VARIED} is damaged: it holds {len(found)} of the run's {total} cases.")
-        return found
+    def _read_cases(self, name: str, expected: int | None) -> list[Case]:
+        texts: dict[object, object] = {}  # Many cases repeat an item's texts, so one copy is kept.
+        cases = []
+        for case in read_lines(self.path / name, Case.model_validate_json):
+            shared = {field: texts.setdefault(text := getattr(case, field), text) for field in ("passages", "answer")}
+            cases.append(case.model_copy(update=shared))
+        self._check_count(name, len(cases), expected)
+        return cases
+
+    def _read_varied(self, manifest: Manifest) -> list[VariedCase]:
+        texts: list[Any] = []
+
+        def parse(line: bytes) -> VariedCase:
+            fields = from_json(line)
+            extend_texts(texts, fields.get("texts", ()))
+            numbered = {name: texts[fields[name]] for name in SHARED_FIELDS if isinstance(fields.get(name), int)}
+            return VariedCase.model_validate(fields | numbered)
+
+        # The cases of a factor that the manifest lacks were being added when the process died.
+        counts = {factor.name: factor.cases for factor in manifest.factors}
+        cases = [case for case in read_lines(self.path / VARIED, parse) if case.factor in counts]
+        self._check_count(VARIED, len(cases), sum(counts.values()))
+        return cases
+
+    def _check_count(self, name: str, count: int, expected: int | None) -> None:
+        if expected not in (None, count):
+            raise BadInput(f"{self.path / name} is damaged: it holds {count} of the run's {expected} cases.")
 
     def declines(self) -> list[Decline]:
         if not (self.path / DECLINES).is_file():
             raise BadInput(
-                f"{self.path} has no {DECLINES}: older runs kept only the count of each reason, which `perturb report` "
-                "shows. For each answer's reasons, make the cases again in a new folder with `perturb generate`."
+                f"{self.path} has no {DECLINES}: older runs kept only the count of each reason, which `perturb report "
+                "--full` shows. For each answer's reasons, make the cases in a new folder with `perturb generate`."
             )
-        return list(self._lines(DECLINES, Decline))
+        return list(read_lines(self.path / DECLINES, Decline.model_validate_json))
 
     def replies(self) -> list[Reply]:
-        return list(self._lines(REPLIES, Reply))
+        return list(read_lines(self.path / REPLIES, Reply.model_validate_json))
 
-    def _lines(self, name: str, model: type[Model]) -> Iterator[Model]:
-        path = self.path / name
-        if not path.exists():
-            return
-        with path.open("rb") as file:
-            for number, line in enumerate(file, 1):
-                try:
-                    if line.strip():
-                        yield model.model_validate_json(line)
-                except ValidationError as error:
-                    if line.endswith(b"\n"):  # otherwise it is the last one, torn as it was written
-                        raise BadInput(f"{path}, line {number} is damaged. Restore it, or delete the line.") from error
+    def upgrade(self, contents: Contents) -> None:
+        """Store what the migration of an older run has added. Call it before any other change to the run."""
+        stored_format, _ = self._stored_manifest()
+        if stored_format < FORMAT:
+            write_lines(self.path / LABELS, _record_lines(contents.labels.values()))
+            if not (self.path / UNTOUCHED).exists():
+                write_lines(self.path / UNTOUCHED, _record_lines(contents.untouched))
+            self.write_manifest(contents.manifest)
 
     def write_manifest(self, manifest: Manifest) -> None:
-        write_atomically(self.path / MANIFEST, manifest.model_dump_json(indent=2) + "\n")
+        write_atomically(self.path / MANIFEST, to_json(manifest.as_json(), indent=2).decode() + "\n")
 
-    def begin_without_cases(self, manifest: Manifest) -> None:
+    def begin(self, manifest: Manifest) -> None:
+        """The manifest goes first, so that the folder is known as a run whenever we die."""
         if self.has_cases:
             raise BadInput(f"Another process has just begun a run in {self.path}. Use another --out.")
         self.write_manifest(manifest)
 
-    def begin(self, contents: Contents, declines: Iterable[Decline]) -> None:
-        """The manifest goes first, so that the folder is known as a run whenever we die; the cases complete it."""
-        self.begin_without_cases(contents.manifest)
-        self._write(DECLINES, declines)
-        self._write(UNTOUCHED, contents.untouched)
+    def write_declines(self, declines: Iterable[Decline]) -> None:
+        write_lines(self.path / DECLINES, _record_lines(declines))
+
+    def write_cases(self, contents: Contents) -> None:
+        """`cases.jsonl` goes last, since it marks a new run as complete."""
+        write_lines(self.path / UNTOUCHED, _record_lines(contents.untouched))
+        if contents.borrowed:
+            write_lines(self.path / BORROWED, _record_lines(contents.borrowed))
         if contents.varied:
-            self._write(VARIED, contents.varied)
-        self._write(CASES, contents.cases)
-
-    def extend(self, contents: Contents) -> None:
-        """Save the factors and columns that `contents` has gained since it was read."""
-        old, new = self.manifest(), contents.manifest
-        if new.factors != old.factors:
-            self._write(VARIED, contents.varied)
-        if (new.factors, new.by) != (old.factors, old.by):
-            self.write_manifest(contents.manifest)
-
-    def update(self, contents: Contents, **fields: object) -> None:
-        """Change some fields of the manifest."""
-        if (changed := contents.manifest.model_copy(update=fields)) != contents.manifest:
-            contents.manifest = changed
-            self.write_manifest(changed)
-
-    def borrow(self, contents: Contents, cases: Sequence[Case], baseline: Manifest) -> None:
-        """Add a baseline's cases. They may have twins, whose verdicts format 1 cannot hold."""
-        lacking = {case.kind for case in cases if not contents.manifest.kind(case.kind)}
-        kinds = (*contents.manifest.borrowed_kinds, *(kind for kind in baseline.kinds if kind.name in lacking))
-        self.update(contents, format=FORMAT, borrowed_kinds=kinds)
-        contents.borrowed += cases
-        self._write(BORROWED, contents.borrowed)
-
-    def _write(self, name: str, records: Iterable[BaseModel]) -> None:
-        write_atomically(self.path / name, (record.model_dump_json() + "\n" for record in records))
+            write_lines(self.path / VARIED, _varied_lines(contents.varied))
+        write_lines(self.path / CASES, _record_lines(contents.cases))
 
     def add_verdicts(self, detector: str, verdicts: Verdicts) -> None:
-        self._append(VERDICTS, _verdict_lines(detector, verdicts))
+        append_lines(self.path / VERDICTS, _verdict_lines(detector, verdicts))
 
-    def drop_detectors(self, contents: Contents, names: Collection[str]) -> None:
-        """Verdicts go first: a kill in between leaves a detector unscored, never old scores under a free name."""
-        if any(contents.manifest.detector(name) for name in names):
-            contents.drop_detectors(names)
-            kept = (_verdict_lines(name, verdicts) for name, verdicts in contents.verdicts.items())
-            write_atomically(self.path / VERDICTS, (f"{line}\n" for lines in kept for line in lines))
-            self.write_manifest(contents.manifest)
+    def remove_verdicts(self, detector: str) -> None:
+        lines = read_lines(self.path / VERDICTS, from_json)
+        write_lines(self.path / VERDICTS, (to_json(line).decode() for line in lines if line["detector"] != detector))
 
     def add_replies(self, replies: Iterable[Reply]) -> None:
-        self._append(REPLIES, (reply.model_dump_json() for reply in replies))
+        append_lines(self.path / REPLIES, _record_lines(replies))
 
-    def add_reviews(self, reviews: Iterable[Review]) -> None:
-        self._append(REVIEWS, (review.model_dump_json() for review in reviews))
+    def add_reviews(self, contents: Contents, reviews: list[Review]) -> None:
+        append_lines(self.path / REVIEWS, _record_lines(reviews))
+        contents.reviews |= {review.case_id: review for review in reviews}
 
-    def _append(self, name: str, lines: Iterable[str]) -> None:
-        with (self.path / name).open("a+b") as file:
-            if size := file.seek(0, os.SEEK_END):
-                file.seek(size - 1)
-                if file.read(1) != b"\n":
-                    file.seek(0)
-                    last = [line for line in file if not line.endswith(b"\n")][-1]
-                    try:
-                        json.loads(last)
-                        file.write(b"\n")
-                    except ValueError:
-                        file.truncate(size - len(last))
-            file.writelines(f"{line}\n".encode() for line in lines)
+    def add_labels(self, contents: Contents, labels: list[Label]) -> None:
+        append_labels(self.path / LABELS, labels)
+        contents.labels = latest([*contents.labels.values(), *labels])

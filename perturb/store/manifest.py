@@ -1,46 +1,63 @@
-"""What a run was asked to do, and the user's labels."""
+"""What a run was asked to do, and what it has made."""
 
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Literal
+from typing import Any, Self
 
 from pydantic import Field
 
-from perturb.records import Case, DataInfo, FactorInfo, KindInfo, Record, Side, WriterInfo
+from perturb.options import Costs, Gate, Sampling
+from perturb.records import DataInfo, FactorInfo, KindInfo, Record, WriterInfo
 from perturb.scoring.info import DetectorInfo
-from perturb.store.looks import Look
 
-FORMAT = 2
+FORMAT = 3
 
-Label = Literal[
-    "valid", "broken", "not-a-claim", "still-supported", "giveaway", "no-longer-supported", "supported", "unsupported"
-]
-ACCEPTING = ("valid", "supported")
+
+class Look(Record):
+    """A point at which `--stop-early` judges the gate: after the first `sources` of the run's `of`."""
+
+    sources: int
+    of: int
+    risk: float  # the chance of a wrong ruling on a bar that this look may take
+    items: tuple[str, ...]
 
 
 class Manifest(Record):
     format: int = FORMAT
-    command: str
-    seed: int
-    n: int | None  # None is all
-    per_answer: int = 1
-    asked_kinds: tuple[str, ...] = ()  # names and groups, as given; none for the default kinds
-    twins: bool | None = None  # None in a run from before there were twins
-    untouched: int | None = None  # the size of the sample of clean answers; None in a run that has no sample
+    sampling: Sampling = Field(default_factory=Sampling)  # with a name in place of each Python object
+    gate: Gate = Field(default_factory=Gate)  # Its baseline is a path from the run's folder.
+    costs: Costs = Field(default_factory=Costs)
+    untouched: int = 0  # the size of the sample of good answers
     no_text: bool = False
     data: DataInfo
     kinds: tuple[KindInfo, ...]
     writer: WriterInfo | None = None
     borrowed_kinds: tuple[KindInfo, ...] = ()  # those that only a baseline's cases have
-    factors: tuple[FactorInfo, ...] = ()  # those of `--vary`
-    by: tuple[str, ...] = ()  # columns of the data to break the figures down by
+    factors: tuple[FactorInfo, ...] = ()
+    by: tuple[str, ...] = ()
     detectors: tuple[DetectorInfo, ...] = ()
     combinations: tuple[str, ...] = ()  # as `--combine` takes them
-    stopped_early: Look | None = None  # the figures are those of this look's answers alone
+    stopped_early: Look | None = None  # The figures are those of this look's answers alone.
     libraries: dict[str, str] = Field(default_factory=dict)
-    tables_in_reports: bool = False  # beside `runs/`, and not in the run's own folder
+    tables_in_reports: bool = False  # The reports lie beside `runs/`, and not in the run's own folder.
+
+    @property
+    def command(self) -> str:
+        """The command that makes these cases again."""
+        return f"perturb run {self.sampling.as_flags()}".strip()
+
+    def as_json(self) -> dict[str, Any]:
+        """Return the fields of `manifest.json`, where the most used options also stand at the top."""
+        fields = self.model_dump(mode="json")
+        sampling = fields["sampling"]
+        most_used = {name: sampling[name] for name in ("seed", "n", "per_answer", "twins")}
+        return {"format": self.format, "command": self.command, **most_used, "asked_kinds": sampling["kinds"], **fields}
+
+    def changed(self, **fields: Any) -> Self:
+        return self.model_copy(update=fields)
 
     def tables_of(self, run: Path) -> Path:
-        """The folder of `report.html`, `report.md` and `report.csv`."""
+        """Return the folder of `report.html`, `report.md` and `report.csv`."""
         path = run if run.parent.name == "runs" else run.resolve()
         beside = self.tables_in_reports and path.parent.name == "runs"
         return path.parent.parent / "reports" / path.name if beside else run
@@ -51,23 +68,15 @@ class Manifest(Record):
     def detector(self, name: str) -> DetectorInfo | None:
         return next((info for info in self.detectors if info.name == name), None)
 
-    def with_detector(self, info: DetectorInfo) -> "Manifest":
-        by_name = {known.name: known for known in self.detectors} | {info.name: info}
-        return self.model_copy(update={"detectors": tuple(by_name.values())})
+    @property
+    def detector_names(self) -> list[str]:
+        return [info.name for info in self.detectors]
 
+    def with_detectors(self, *infos: DetectorInfo) -> Self:
+        """Add these detectors. One whose name is taken replaces the earlier one, in its place."""
+        by_name = {info.name: info for info in (*self.detectors, *infos)}
+        return self.changed(detectors=tuple(by_name.values()))
 
-class Review(Record):
-    """A label for a case's edit or, with `side` "original", for its untouched answer."""
-
-    case_id: str
-    side: Side = "edited"
-    label: Label
-    sampled: bool = False  # drawn at random, so that it counts towards validity
-
-
-def labels_for(case: Case, side: Side) -> tuple[Label, ...]:
-    if side == "original":
-        return ("supported", "unsupported")
-    if case.expect == "pass":
-        return ("valid", "broken", "no-longer-supported")
-    return ("valid", "broken", "not-a-claim", "still-supported", "giveaway")
+    def with_thresholds(self, thresholds: Mapping[str, float]) -> Self:
+        moved = (info for info in self.detectors if info.name in thresholds)
+        return self.with_detectors(*(info.model_copy(update={"threshold": thresholds[info.name]}) for info in moved))

@@ -1,0 +1,1 @@
+"""How good a choice do a few labels buy? See docs/evidence.md."""

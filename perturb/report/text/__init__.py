@@ -1,0 +1,1 @@
+"""Layouts for a terminal, for Markdown and for other programs."""

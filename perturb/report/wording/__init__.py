@@ -1,0 +1,1 @@
+"""Every sentence and every table heading of a report, whatever its format."""

@@ -1,0 +1,1 @@
+"""Choosing a checker and its threshold: evidence -> candidates -> the choice -> its record."""
