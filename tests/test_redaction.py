@@ -8,6 +8,7 @@ import pytest
 
 import perturb
 from perturb import Verdict
+from perturb.chat.saving import without_keys
 from perturb.errors import PerturbError, Unavailable
 from perturb.portable.redaction import redact, redact_message
 from perturb.scoring import cluster
@@ -40,6 +41,8 @@ def test_a_variable_is_known_by_its_name(monkeypatch, name):
     "template",
     [
         "sk-proj-{}",
+        "hf_{}",
+        "sk_live_{}",
         "Authorization: Bearer {}",
         "'x-api-key': '{}'",
         '{{\\"client_secret\\": \\"{}\\"}}',
@@ -58,6 +61,11 @@ def test_plain_text_is_left(monkeypatch):
         monkeypatch.setenv(name, value)
     plain = "The password: unchanged. A risk-2027-assessment, 100000 in /home/someone/keys/prod.json, https://a.example/b?c=1"
     assert redact(plain) == plain
+
+
+@pytest.mark.parametrize("name", ["hf_scores_2027_v2.csv", "xai-grok-2-latest-1212", "ASIA-PACIFIC-2027-Q1"])
+def test_a_name_that_only_begins_like_a_key_is_left(name):
+    assert (redact(name), without_keys("model", name)) == (name, name)
 
 
 def test_a_message_names_a_url_by_its_host():

@@ -19,9 +19,10 @@ MAYBE_KEY_NAME = re.compile(r"(^|_)(keys?|token|auth|authentication|signature|pa
 NO_KEY_NAME = re.compile(r"(^|_)(cache|idempotency|partition|sort|routing|public|[be]os|pad|stop|start|end)_[a-z]+$")
 OPAQUE = re.compile(r"(?=.*\d)\S{8,}|\S{20,}")
 _RANDOM = r"(?=[\w.+/=-]*\d)[\w.+/=-]{12,}"
+# The prefixes of the second line also begin the names of files and models, so they need an unbroken run after them.
 WELL_KNOWN_KEY = re.compile(
-    r"(?<![\w-])(?P<before>)(?:(?:sk-|sk_|gsk_|xai-|pplx-|nvapi-|hf_|gh[pos]_|github_pat_|glpat-|xox[abp]-|lsv2_|ya29\."
-    r"|AIza|AKIA|ASIA|ABSK|eyJ)|(?<=Bearer ))" + _RANDOM
+    rf"(?<![\w-])(?P<before>)(?:(?:sk-|AIza|ABSK|eyJ|ya29\.|glpat-|nvapi-|xox[abp]-|(?<=Bearer )){_RANDOM}"
+    r"|(?:sk_|gsk_|xai-|pplx-|hf_|gh[pos]_|github_pat_|lsv2_|AKIA|ASIA)[\w-]{0,30}?[A-Za-z0-9]{16}[\w-]*)"
 )
 _NAMED = r"(?:(?:api|access|secret|private|subscription|account)[_-]?key|[_-]token|secret|passw(?:or)?d|authorization)"
 # How keys show in free text. The group `before` is the part that says so, and is no secret itself.

@@ -6,6 +6,7 @@ from typing import Any
 
 from perturb.chat.saving import spec_without_keys
 from perturb.errors import BadInput, unknown
+from perturb.portable.redaction import redact_message
 from perturb.scoring.detector import Settings
 from perturb.scoring.guard import guarded
 from perturb.scoring.spec import parse, validated
@@ -28,6 +29,8 @@ def prepare_writer(recipe: WriterLike) -> Writer:
         return recipe
     target, given = parse(recipe, "writer")
     writer = _build(target, given)
+    if writer.info.model:
+        writer.info = writer.info.model_copy(update={"model": redact_message(writer.info.model)})
     if isinstance(target, str):
         spec = shlex.join([target, *(f"{name}={value}" for name, value in given.items())])
         writer.info = writer.info.model_copy(update={"spec": spec_without_keys(spec)})
