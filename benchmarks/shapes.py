@@ -1,6 +1,7 @@
 """The shapes of data that the edits are measured on, and the cases that today's rules make of them."""
 
-from collections.abc import Iterable
+import zlib
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -27,6 +28,20 @@ def items_of(path: Path) -> list[Item]:
     return list(load(path)[0])
 
 
-def cases_of(path: Path, kinds: Iterable[str] = (), n: int | None = None) -> list[Case]:
-    items = items_of(path)
+def part_of(data: Path, shape: str, *, held_out: bool) -> list[Item]:
+    """The rows of a shape that rules are developed on, or those that are held out. No source is in both."""
+    if shape == "QA":
+        return items_of(path_of(data, shape) if held_out else data / DEVELOPMENT)
+    return [item for item in items_of(path_of(data, shape)) if _is_held_out(item) == held_out]
+
+
+def _is_held_out(item: Item) -> bool:
+    return zlib.crc32("".join(item.passages).encode()) % 2 == 1
+
+
+def cases_from(items: Sequence[Item], kinds: Iterable[str] = (), n: int | None = None) -> list[Case]:
     return make_cases(items, [item.entry for item in items], resolve(list(kinds) or catalogue()), n=n, seed=0)[0]
+
+
+def cases_of(path: Path, kinds: Iterable[str] = (), n: int | None = None) -> list[Case]:
+    return cases_from(items_of(path), kinds, n)

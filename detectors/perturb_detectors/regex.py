@@ -7,10 +7,11 @@ from typing import Any, Literal, NamedTuple, Self
 from pydantic import Field, field_validator, model_validator
 
 from perturb.facts import READING_EDITION
-from perturb.facts.citations import citations
+from perturb.facts.citations import citations, cited_spans, without_citations
 from perturb.facts.claims import why_not_a_claim
 from perturb.facts.names import names
-from perturb.facts.quantities import quantities, values
+from perturb.facts.numerals import in_other_styles, is_in_the_decade
+from perturb.facts.quantities import quantities, stands_for, values
 from perturb.facts.sentences import Sentence, sentences
 from perturb.facts.words import content_words, stem, stems
 from perturb.records import Input, Span, Verdict
@@ -18,6 +19,9 @@ from perturb.scoring import detector
 
 Rule = Literal["numbers", "citations", "overlap", "names", "require_citation"]
 TOO_FEW_WORDS = 4
+ROUNDING_WORDS = stems(
+    "approximately roughly nearly almost thousand million billion"
+)  # the rule for numbers judges these
 
 
 class Fault(NamedTuple):
@@ -40,15 +44,18 @@ def _known_stems(one: Input) -> frozenset[str]:
 
 def unknown_numbers(one: Input) -> Iterator[Fault]:
     known = frozenset().union(*map(values, _known_texts(one)))
-    cited = citations(one.answer, one.passage_ids)
+    excused = [(cited.start, cited.end) for cited in citations(one.answer, one.passage_ids, one.passages)]
+    excused += [(start, end) for start, end, value in in_other_styles(one.answer) if value in known]
     for q in quantities(one.answer):
-        grounded = q.value in known or round(q.value * q.scale, 6) in known
-        if q.form != "spelled" and not grounded and not any(c.start <= q.start < c.end for c in cited):
+        if q.form == "spelled" or stands_for(q, known) or any(start <= q.start < end for start, end in excused):
+            continue
+        is_decade = q.text.endswith("0") and re.match(r"['’]?s\b", one.answer[q.end : q.end + 3])
+        if not (is_decade and is_in_the_decade(q.value, known)):
             yield Fault(q.start, q.end, f"{q.text} is not in the source")
 
 
 def missing_passages(one: Input) -> Iterator[Fault]:
-    for citation in citations(one.answer, one.passage_ids):
+    for citation in citations(one.answer, one.passage_ids, one.passages):
         if citation.passage is None:
             yield Fault(citation.start, citation.end, f"there is no passage {citation.label}")
 
@@ -61,7 +68,7 @@ def unknown_names(one: Input) -> Iterator[Fault]:
 
 
 def no_citation(one: Input) -> Iterator[Fault]:
-    if _claims(one) and not citations(one.answer, one.passage_ids):
+    if _claims(one) and not (cited_spans(one.answer) or citations(one.answer, one.passage_ids, one.passages)):
         yield Fault(0, len(one.answer), "no passage is cited")
 
 
@@ -75,8 +82,12 @@ HARD_RULES: dict[Rule, Callable[[Input], Iterator[Fault]]] = {
 
 def word_overlap(one: Input) -> tuple[float, list[tuple[int, int]]]:
     """The share of the claims' content words that the source or question has, and where the others are."""
-    known = _known_stems(one)
-    words = [(c.start + w.start(), c.start + w.end(), stem(w[0])) for c in _claims(one) for w in content_words(c.text)]
+    known = _known_stems(one) | ROUNDING_WORDS
+    words = [
+        (claim.start + word.start(), claim.start + word.end(), stem(word[0]))
+        for claim in _claims(one)
+        for word in content_words(without_citations(claim.text))
+    ]
     missing = [(start, end) for start, end, word in words if word not in known]
     return (1 - len(missing) / len(words) if len(words) >= TOO_FEW_WORDS else 1.0), missing
 

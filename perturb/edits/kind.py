@@ -10,9 +10,9 @@ from typing import Any, Protocol, TypeVar, runtime_checkable
 from perturb.edits.candidate import Candidate, Obstacle, Place, Proposal
 from perturb.edits.checks import Checks, first_objection
 from perturb.edits.checks.text import TEXT_CHECKS
-from perturb.edits.twins import twin_passages
+from perturb.edits.twins import restated, twin_passages
 from perturb.facts.reading import MOST_EVIDENCE, Reading
-from perturb.records import Case, Decline, Entry, Expect, Family, Item
+from perturb.records import Case, Decline, Entry, Edit, Expect, Family, Item
 from perturb.records.kind import NOT_ENGLISH
 
 T = TypeVar("T")
@@ -68,6 +68,10 @@ class RuleKind:
     def checks_for(self, candidate: Candidate) -> Sequence[Checks[Any]]:
         return self.checks
 
+    def twin(self, candidate: Candidate) -> Sequence[Edit] | None:
+        """The change to the untouched source that makes it support the edited answer, if one can be made."""
+        return restated(candidate) if candidate.twin is None else candidate.twin
+
     def cases(self, item: Item, context: Context) -> list[Case] | str:
         if not context.reading.english:
             return NOT_ENGLISH
@@ -117,7 +121,7 @@ class RuleKind:
             evidence=[one.as_evidence for one in candidate.evidence[:MOST_EVIDENCE]],
             spans=[candidate.claim.span] if candidate.claim and not is_excerpt else [],
             excerpt=candidate.reading.item.answer if is_excerpt else None,
-            twin_passages=twin_passages(candidate) if self.takes_twins else None,
+            twin_passages=twin_passages(item, self.twin(candidate)) if self.takes_twins else None,
             factors=candidate.factors,
         )
 

@@ -4,12 +4,16 @@ import math
 import re
 
 from perturb.edits.lexicon.words import BUILDS_ON_IT, POINTERS, SUMS_UP
+from perturb.facts.citations import without_citations
 from perturb.facts.reading import BARE, SUPPORTED, Reading
 from perturb.facts.statements import Statement
 from perturb.facts.words import share, stems
 from perturb.records import Edit
 
-_ENDED = re.compile(r"[.!][\"”')*]{0,2}(?: ?[\[(【][^\[(【]{1,30}[\])】])*$|\)$")
+
+def _is_ended(sentence: str) -> bool:
+    """Whether it has its full stop, before or after any citation."""
+    return bool(re.search(r"[.!][\"”')*]{0,2}(?:\s*[\[(][^\[(]{1,30}[\])])*\s*$|\)$", without_citations(sentence)))
 
 
 def after_claim(claim: Statement, text: str) -> Edit:
@@ -17,9 +21,7 @@ def after_claim(claim: Statement, text: str) -> Edit:
     sentence = claim.sentence
     if not claim.is_prose:
         return _after_the_line(claim, text)
-    return Edit(
-        start=sentence.end, end=sentence.end, old="", new=(" " if _ENDED.search(sentence.text) else ". ") + text
-    )
+    return Edit(start=sentence.end, end=sentence.end, old="", new=(" " if _is_ended(sentence.text) else ". ") + text)
 
 
 def _at_the_end(reading: Reading, text: str) -> Edit:
@@ -27,7 +29,7 @@ def _at_the_end(reading: Reading, text: str) -> Edit:
     last = reading.all_claims[-1]
     if SUMS_UP.match(last.sentence.text) and (previous := last.neighbour(-1)) and not previous.not_a_claim:
         last = previous
-    in_a_paragraph = last.sentence.role == "prose" and last.sentence.text.endswith((".", "!", ".)", '."', "]"))
+    in_a_paragraph = last.sentence.role == "prose" and _is_ended(last.sentence.text)
     return after_claim(last, text) if in_a_paragraph else _after_the_line(last, text)
 
 
@@ -53,7 +55,7 @@ def _after_the_line(claim: Statement, text: str) -> Edit:
 def _can_be_followed(claim: Statement) -> bool:
     """Whether a sentence can stand between a claim and the next, which then does not lose what it points to."""
     following = claim.neighbour(1)
-    if not claim.is_prose or not _ENDED.search(claim.sentence.text) or len(claim.stems) <= BARE:
+    if not claim.is_prose or not _is_ended(claim.sentence.text) or len(claim.stems) <= BARE:
         return False
     if following is None or following.sentence.line != claim.sentence.line:
         return following is None or following.sentence.role != "item" or claim.sentence.role == "item"

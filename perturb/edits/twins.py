@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from perturb.edits.candidate import Candidate
+from perturb.edits.checks.amounts import STANDS_ALONE
 from perturb.edits.lexicon.words import POINTERS
+from perturb.facts.figures import Figure
 from perturb.facts.reading import Reading
 from perturb.facts.statements import Statement, deletions
-from perturb.facts.words import capitalise, share, stems
-from perturb.records import Edit, splice
+from perturb.facts.words import article, capitalise, share, stems
+from perturb.records import Edit, Item, splice
 
 MOST_REWRITTEN = 200  # sentences of the source
 RARE = 4  # mentions in the source; a word with no more is enough to tie a sentence to the claim
@@ -18,12 +20,27 @@ _GOES_ON = re.compile(
 )
 
 
-def twin_passages(candidate: Candidate) -> tuple[str, ...] | None:
-    """By the proposer's own change to the source or, with none, by restating the evidence."""
-    edits = candidate.twin if candidate.twin is not None else restated(candidate)
+def twin_passages(item: Item, edits: Sequence[Edit] | None) -> list[str] | None:
+    """The source once a twin's edits are made in it."""
     if edits is None:
         return None
-    return tuple(splice(text, edits, number) for number, text in enumerate(candidate.reading.item.passages))
+    return [splice(text, edits, number) for number, text in enumerate(item.passages)]
+
+
+def renumbered(figure: Figure, new: str) -> list[Edit] | None:
+    """The new value wherever the source supports the old one, unless another number there depends on it."""
+    factor = float(new.replace(",", "")) / figure.quantity.value  # a mention may count in cents, or in thousands
+    # A mention that another claim of the answer may rest on is left, unless it supports this one too.
+    is_shared = any(other.value == figure.quantity.value for other in figure.others)
+    mentions = figure.support if is_shared else [m for m in figure.mentions if m in figure.support or not m.cell]
+    edits = []
+    for mention in mentions:
+        numeral = mention.numeral(mention.quantity.value * factor)
+        misfits = re.search(r"\ban? \W*$", mention.before, re.I) and article(numeral) != article(mention.quantity.text)
+        if misfits or (not mention.cell and any(depends(mention) for depends in STANDS_ALONE)):
+            return None
+        edits.append(mention.changed_to(numeral))
+    return edits
 
 
 def appended(reading: Reading, near: Sequence[Statement], text: str) -> list[Edit]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from perturb.facts.citations import CITATION
+from perturb.facts.citations import CITATION, MARK, without_citations
 from perturb.facts.quantities import quantities
 from perturb.facts.sentences import Sentence
 from perturb.facts.words import stems
@@ -32,10 +32,12 @@ _OPENER = re.compile(
 )
 _LABEL = re.compile(r"(?:\*\*)?[^:.!?\n]{2,60}?(?:\*\*)?:(?:\*\*)?\s+(?=\S)")
 _CLOSER = re.compile(
-    rf"(?:\s?[(\[][^()\[\]]{{0,40}}(?:{CITATION.pattern})[^()\[\]]{{0,30}}[)\]]|\s?(?=[\[【])(?:{CITATION.pattern})"
+    rf"(?:\s?(?:{MARK})|\s?[(\[][^()\[\]]{{0,40}}(?:{CITATION.pattern})[^()\[\]]{{0,30}}[)\]]"
     rf"|,? (?:according to|as (?:\w+ed|per)(?: in| by)?|per) {_NAMED_SOURCE})$",
     re.IGNORECASE,
 )
+_MAY_CLOSE = re.compile(r"[^\w]$|[⁰¹²³⁴-⁹]$| (?:according to|as \w+ed|per) ", re.IGNORECASE)  # a quick test
+LONGEST_CLOSER = 400  # characters
 
 LEAD_INS = re.compile(
     r"^(?:sure\W+)?(?:here(?:['’]s| is| are)|below (?:is|are))\b|\bfollow(?:ing)? (?:these|the (?:below|above)) \w+"
@@ -80,11 +82,12 @@ def statement(sentence: Sentence) -> tuple[int, int]:
         return 0, len(text)
     start, end = _skip(_OPENER, text, 0), len(text)
     if sentence.role != "row":
-        start = _skip(_OPENER, text, _skip(_LABEL, text, start))
+        start = _skip(_OPENER, text, _skip(_LABEL, without_citations(text), start))
     while True:
         while end > start and text[end - 1] in ".! \t":
             end -= 1
-        closer = _CLOSER.search(text, max(start, end - 120), end)
+        tail = max(start, end - LONGEST_CLOSER)
+        closer = _CLOSER.search(text, tail, end) if _MAY_CLOSE.search(text, tail, end) else None
         if closer is None:
             return start, end
         end = closer.start()
@@ -127,7 +130,8 @@ def remark_on_the_passages(sentence: Sentence, body: str) -> bool:
 
 
 def no_content(sentence: Sentence, body: str) -> bool:
-    """'Yes.'"""
+    """'Yes.', or a citation by itself."""
+    body = without_citations(body) if without_citations(sentence.text).strip() else ""
     return not stems(body) - {"yes"} and not any(character.isdigit() for character in body)
 
 

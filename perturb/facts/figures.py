@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from perturb.facts.layout import Cell
+from perturb.facts.numerals import stated_scales
 from perturb.facts.quantities import Quantity, quantities
 from perturb.facts.reading import MOST_EVIDENCE, Reading
 from perturb.facts.statements import Statement
@@ -72,6 +73,7 @@ class Figure:
             other
             for other in source_figures(self.reading)
             if other.quantity.same_unit(q)
+            or (q.scale > 1 and other.quantity.unit in (q.unit, None) and other.scales != {1})
             or (
                 other.cell
                 and other.cell.text == other.quantity.text
@@ -79,13 +81,26 @@ class Figure:
             )
         ]
 
+    @property
+    def scales(self) -> frozenset[float]:
+        """What its numeral may be multiplied by: its own scale, or one that its text gives for a whole table."""
+        own = frozenset({self.quantity.scale})
+        is_bare = self.quantity.scale == 1 and self.quantity.form == "plain" and self.quantity.unit != "percent"
+        return own | stated_scales(self.statement.original) if is_bare else own
+
+    def _has_the_amount_of(self, other: "Figure") -> bool:
+        q, theirs = self.quantity, other.quantity
+        if theirs.value == q.value and other.scales == {1}:  # a cell or a field may leave its scale unsaid
+            return True
+        return any(round(theirs.value * scale, 6) == q.amount for scale in other.scales)
+
     @cached_property
     def mentions(self) -> list["Figure"]:
         q = self.quantity
         cents = (
             f for f in source_figures(self.reading) if f.quantity.unit == "cent" and q.unit in CURRENCY_SIGNS.values()
         )
-        same = [figure for figure in self.in_source if figure.quantity.value == q.value]
+        same = [figure for figure in self.in_source if self._has_the_amount_of(figure)]
         return same + [figure for figure in cents if figure.quantity.value == round(q.value * 100)]
 
     @cached_property
@@ -109,6 +124,12 @@ class Figure:
 
     def changed_to(self, text: str) -> Edit:
         return self.statement.edit_at(self.quantity.start, self.quantity.end, text)
+
+    def numeral(self, value: float) -> str:
+        """Another value, written with this one's commas and with at least its decimals."""
+        text = self.quantity.text
+        decimals = max(len(text.partition(".")[2]), len(f"{value:.6f}".rstrip("0").partition(".")[2]))
+        return f"{value:{',' if ',' in text else ''}.{decimals}f}"
 
 
 @lru_cache(maxsize=2)

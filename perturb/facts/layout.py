@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple
 
 from markdown_it import MarkdownIt
 
-from perturb.facts.words import FUNCTION_WORDS
+from perturb.facts.citations import FILE_NAME
+from perturb.facts.words import FUNCTION_WORDS, content_words
 
 Role = Literal["prose", "item", "heading", "row", "code", "field"]
 
@@ -55,6 +56,8 @@ def lines(text: str) -> list[Line]:
     table: Line | None = None
     for number, match in enumerate(raw):
         line = Line(*match.span(1), blocks.get(number) or _role(match[1]))
+        if number == 0 and len(raw) > 2 and line.role == "prose" and _is_a_title(match[1], raw[1][1]):
+            line = line._replace(role="heading")
         if line.role == "row" and "|" not in match[1]:
             line = line._replace(role=_role(match[1]))
         if blocks.get(number) == "heading":
@@ -93,6 +96,14 @@ def _role(line: str) -> Role:
     if line.lstrip().startswith("|"):
         return "row"
     return "item" if line[: after_marker(line)].strip() else "prose"
+
+
+def _is_a_title(first: str, second: str) -> bool:
+    """Whether the first line of a text is a file's name, or a title in capitals above a new sentence."""
+    words = [word[0] for word in content_words(first)]
+    in_capitals = len(words) > 1 and all(word[0].isupper() for word in words) and not re.search(r"[:$]|[.!?,]$", first)
+    runs_on = first.rpartition(" ")[2] in FUNCTION_WORDS or second[:1].islower()
+    return bool(re.fullmatch(rf"(?:\S+ ){{0,4}}{FILE_NAME}", first)) or (in_capitals and not runs_on)
 
 
 def _cells(line: re.Match[str], headings: Sequence[Cell]) -> tuple[Cell, ...]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from perturb.facts.citations import without_citations
 from perturb.facts.claims import statement, why_not_a_claim
 from perturb.facts.sentences import sentences
 from perturb.facts.words import content_words
@@ -16,7 +17,7 @@ def names(text: str) -> Iterator[tuple[int, int]]:
         if why_not_a_claim(sentence):
             continue
         start, end = statement(sentence)
-        body = sentence.text[start:end]
+        body = without_citations(sentence.text)[start:end]
         for word in content_words(body):
             before = body[: word.start()]
             if word[0][0].isupper() and any(map(str.isalnum, before)) and not _OPENS_A_PHRASE.search(before[-8:]):

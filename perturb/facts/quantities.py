@@ -7,7 +7,8 @@ from functools import lru_cache
 from itertools import chain, pairwise
 from typing import Literal
 
-from perturb.facts.citations import CITATION
+from perturb.facts.citations import without_citations
+from perturb.facts.numerals import in_other_styles, is_a_rounding, stated_scales
 from perturb.facts.sentences import Sentence, sentences
 from perturb.facts.units import CURRENCY_SIGNS, DIMENSION, SPELLINGS
 from perturb.facts.words import FUNCTION_WORDS, stem
@@ -75,6 +76,10 @@ class Quantity:
         return DIMENSION.get(self.unit or "")
 
     @property
+    def amount(self) -> float:
+        return round(self.value * self.scale, 6)
+
+    @property
     def is_limit(self) -> bool:
         return self.bound in ("above", "below")
 
@@ -91,10 +96,8 @@ class Quantity:
 def quantities(text: str) -> tuple[Quantity, ...]:
     found: list[Quantity] = []
     for sentence in sentences(text):
-        cited = {at for match in CITATION.finditer(sentence.text) for at in range(*match.span())}
-        own = [
-            _read(sentence.text, m, sentence.start) for m in _NUMBER.finditer(sentence.text) if m.start() not in cited
-        ]
+        uncited = without_citations(sentence.text)
+        own = [_read(uncited, match, sentence.start) for match in _NUMBER.finditer(uncited)]
         found += (_with_unit_of_its_cell(sentence, quantity) for quantity in _join_ranges(text, own))
     return tuple(found)
 
@@ -126,7 +129,17 @@ def values(text: str) -> frozenset[float]:
     text = unicodedata.normalize("NFKC", re.sub("(?=[¼-¾⅐-⅞²³¹])", " ", text))
     for match in _NUMBER.finditer(text):
         found |= {_value(match), round(_value(match) * _scale(text, match.end())[0], 6)}
+    for _, end, value in in_other_styles(text):
+        found |= {value, round(value * _scale(text, end)[0], 6)}
+    found |= {round(value * scale, 6) for value in found for scale in stated_scales(text)}
     return frozenset(found | {SCALES[word] for word in re.findall("|".join(SCALES), text.lower())})
+
+
+def stands_for(quantity: Quantity, amounts: frozenset[float]) -> bool:
+    """Whether a figure is one of the amounts, or a fair rounding of one."""
+    if quantity.value in amounts or quantity.amount in amounts:
+        return True
+    return quantity.form == "plain" and is_a_rounding(quantity.text, quantity.scale, quantity.bound, amounts)
 
 
 def _value(match: re.Match[str]) -> float:
@@ -157,6 +170,8 @@ def _read(text: str, match: re.Match[str], offset: int) -> Quantity:
         form = "compound"
     elif unit is None and re.fullmatch(r"1[5-9]\d\d|20\d\d", match[0]):
         form = "year"
+    elif unit is None and scale == 1 and _is_an_early_year(before, match[0], text[end : end + 20]):
+        form = "year"
     elif unit is None and (noun := _COUNTED.match(text, stop)) and not FUNCTION_WORDS & set(noun.groups()):
         unit, stop = stem(noun[2] or noun[3]), noun.end()
     per, bound = _PER.match(text, stop), _BOUND.search(before)
@@ -176,6 +191,15 @@ def _read(text: str, match: re.Match[str], offset: int) -> Quantity:
             (name for name in BOUNDS if (bound and bound[name]) or (trailing and trailing.lastgroup == name)), None
         ),
     )
+
+
+def _is_an_early_year(before: str, numeral: str, after: str) -> bool:
+    """Before 1500, only the words around a year tell it from an amount: 'in 1264', '476 AD'."""
+    if re.match(r" (?:AD|BCE?|CE|A\.D\.|B\.C\.)(?!\w)", after) or before.endswith("AD "):
+        return True
+    dated = re.search(r"\b(?:in|since|until|from|between|by|around|circa|year|\d{3} (?:to|and)) $", before, re.I)
+    counts = (noun := _COUNTED.match(after)) and not FUNCTION_WORDS & set(noun.groups())
+    return bool(dated and re.fullmatch(r"1[0-4]\d\d", numeral) and not counts)
 
 
 def _join_ranges(text: str, found: list[Quantity]) -> list[Quantity]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from perturb.facts.citations import CITATION
+from perturb.facts.citations import CITATION, MARK, cited_spans
 from perturb.facts.fields import Field, Path, fields
 from perturb.facts.layout import Cell, Role, after_marker, lines
 from perturb.facts.words import word_set
@@ -18,8 +18,8 @@ UNIT_ABBREVIATIONS = word_set("tbsp tsp oz lb lbs ft in min no a.m p.m")
 DOMAINS_AND_EXTENSIONS = word_set("com org net gov edu io co uk html htm php exe pdf txt csv json js py jpg png zip")
 
 _BOUNDARY = re.compile(
-    rf"(?<![.!?])[.!?]++[\"”’')*]*(?P<cited>(?:\s*\((?i:{CITATION.pattern})[^()]{{0,20}}\)\.?|\s*(?:\[\^?\w{{1,12}}\])+\.?"
-    r"|\s*【[^【】]{1,30}】)*)(?=\s|[A-Za-z]|$)|:(?=\s+1[.)]?\s+[A-Z])"
+    rf"(?<![.!?])[.!?]++[\"”’')*]*(?P<cited>(?:\s*(?i:{MARK}|\((?:{CITATION.pattern})[^()]{{0,20}}\)|\[\^?\w{{1,12}}\])\.?)*)"
+    r"(?=\s|[A-Za-z]|$)|:(?=\s+1[.)]?\s+[A-Z])"
 )
 _WORD_BEFORE = re.compile(r"[\w./@]*$")
 _TEXT_AFTER = re.compile(r"(\s*)(\w*)")
@@ -66,8 +66,9 @@ def _of_record(text: str, record: list[Field]) -> Iterator[Sentence]:
 
 def _pieces(line: str, *, whole: bool) -> Iterator[tuple[int, int]]:
     start = after_marker(line, len(line) - len(line.lstrip("# ")))
+    cited = {at for first, end in cited_spans(line) if end - first < len(line) for at in range(first, end - 1)}
     for boundary in () if whole else _BOUNDARY.finditer(line):
-        if boundary.start() >= start and _ends_sentence(line, boundary):
+        if boundary.start() >= start and boundary.start() not in cited and _ends_sentence(line, boundary):
             yield start, boundary.end()
             start = after_marker(line, boundary.end())
     yield start, len(line)
@@ -76,6 +77,8 @@ def _pieces(line: str, *, whole: bool) -> Iterator[tuple[int, int]]:
 def _ends_sentence(line: str, boundary: re.Match[str]) -> bool:
     before = _WORD_BEFORE.findall(line[max(0, boundary.start() - 40) : boundary.start()])[0]
     gap, after = _TEXT_AFTER.findall(line[boundary.end() : boundary.end() + 40])[0]
+    if before == "al":  # 'et al.'
+        return after[:1].isupper()
     if boundary["cited"] or boundary[0] == ":":
         return True
     if before.lower() in ABBREVIATIONS or (before.lower() in UNIT_ABBREVIATIONS and not after[:1].isupper()):

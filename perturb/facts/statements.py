@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 
+from perturb.facts.citations import without_citations
 from perturb.facts.claims import statement, why_not_a_claim
 from perturb.facts.dates import months_in_words
 from perturb.facts.fields import key_words
@@ -153,7 +154,7 @@ def _about(sentence: Sentence) -> frozenset[str]:
     if sentence.role == "field":
         keys = [key_words(key) for key in sentence.path if isinstance(key, str)]
         return stems(" ".join([*keys, *labels, sentence.cells[0].text]))
-    return stems(sentence.text) | stems(" ".join(labels))
+    return stems(without_citations(sentence.text)) | stems(" ".join(labels))
 
 
 def deletions(sentences: Sequence[Statement]) -> list[Edit]:

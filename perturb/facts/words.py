@@ -1,7 +1,7 @@
 """Content words, compared by their stems."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 import snowballstemmer
@@ -48,6 +48,10 @@ FOREIGN_MARKERS = word_set("""
 """)
 
 WORD = re.compile(r"[^\W\d_]+")
+_CAPITALISED = r"\b[A-ZÀ-ÖØ-ÞČİŁŘŚŞŠŻŽ]\w*"
+_NAME = re.compile(
+    rf"{_CAPITALISED}(?:(?: (?:d[aeiou]s?|del|della|l[ae]s?|los|el|y|van|von|der|den))+ {_CAPITALISED})*"
+)
 NEGATOR = re.compile(r"\b(?:not|no|never|cannot|neither|nor|none|nothing|without|hardly|rarely)\b|n['’]t\b", re.I)
 
 
@@ -80,8 +84,18 @@ def is_english(text: str) -> bool:
     words = WORD.findall(text.lower())
     if sum(len(word) for word in words if max(word) > "ɏ") > 0.3 * sum(map(len, words)):
         return False
-    foreign = sum(word in FOREIGN_MARKERS or not word.isascii() for word in words)
-    return foreign < 2 or foreign <= sum(word in ENGLISH_MARKERS for word in words)
+    unnamed = WORD.findall(_NAME.sub(" ", text))
+    if _foreign(unnamed) <= _english(unnamed) and not FUNCTION_WORDS.isdisjoint(word for word in unnamed if word[1:]):
+        return True  # whatever is foreign in it is a name
+    return _foreign(words) < 2 or _foreign(words) <= _english(words)
+
+
+def _foreign(words: Sequence[str]) -> int:
+    return sum(word in FOREIGN_MARKERS or not word.isascii() for word in words)
+
+
+def _english(words: Sequence[str]) -> int:
+    return sum(word in ENGLISH_MARKERS for word in words)
 
 
 def match_case(new: str, old: str) -> str:

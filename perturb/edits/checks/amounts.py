@@ -6,6 +6,7 @@ from itertools import combinations
 from perturb.edits.candidate import Candidate
 from perturb.edits.checks import Checks
 from perturb.edits.lexicon.amounts import LABEL_WORDS
+from perturb.facts.citations import without_citations
 from perturb.facts.dates import date_parts
 from perturb.facts.figures import Figure, figures, source_figures
 from perturb.facts.quantities import values
@@ -127,7 +128,8 @@ def share_of_a_whole(figure: Figure) -> bool:
 
 def part_of_a_sum(figure: Figure) -> bool:
     """Other numbers give it: '$10 plus $5, or $15 in all'; '50 of 200, or 25%'; 'the 3 days from May 1 to May 4'."""
-    if ARITHMETIC.search(figure.statement.text) or (not figure.cell and WORKED_OUT.search(figure.statement.original)):
+    claim, whole = map(without_citations, (figure.statement.text, figure.statement.original))
+    if ARITHMETIC.search(claim) or (not figure.cell and WORKED_OUT.search(whole)):
         return True
     if figure.quantity.unit == "percent" and len(figure.neighbours) > 1 and re.search(r"\bor $", figure.before):
         return True

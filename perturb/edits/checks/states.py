@@ -21,6 +21,10 @@ from perturb.facts.switches import Switch, switches
 from perturb.facts.words import any_of, stems
 
 SHOWS_THE_OUTCOME = any_of("good_news congratulations unfortunately sorry because so therefore since only not no never")
+SUPPOSES = any_of("""
+    if when once until after before that which who what how why where whether ensure sure may might some sometimes
+    often many several various
+""")
 
 
 def unsupported_state(candidate: Candidate) -> bool:
@@ -44,14 +48,8 @@ def the_outcome_shows(phrase: Phrase) -> bool:
 
 
 def only_a_possibility(phrase: Phrase) -> bool:
-    """It is a condition or a class, and nobody's state: 'if it is approved'; 'items that are eligible'."""
-    return bool(
-        re.search(
-            r"\b(?:if|when|once|until|after|before|that|which|who|whether|ensure|sure|may|might|some|sometimes|often|many|several|various)\b",
-            phrase.before,
-            re.I,
-        )
-    )
+    """It is a condition, a class or a question, and nobody's state: 'if it is approved'; 'ask what is covered'."""
+    return bool(SUPPOSES.search(phrase.before))
 
 
 def _named(candidate: Candidate) -> list[Switch]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from perturb.edits.checks import Checks
 from perturb.edits.checks.amounts import changed_mentions, claimed_figure
 from perturb.edits.lexicon.amounts import APPROXIMATELY, CEILINGS, SCALE_ENDS, USUAL
 from perturb.facts.figures import Figure
-from perturb.facts.quantities import number_at, values
+from perturb.facts.quantities import number_at, stands_for, values
 from perturb.facts.words import any_of, article, share, stems
 
 LARGEST_JUMP = 2.0
@@ -157,9 +158,11 @@ def inside_a_range_of_the_source(change: Change) -> bool:
 
 
 def value_in_the_source(change: Change) -> bool:
-    """'15' to '25', where 25 stands anywhere in the source, the question or the answer."""
-    reading = change.figure.reading
-    return any(change.new in values(text) for text in (*reading.item.passages, reading.question, reading.item.answer))
+    """'15' to '25', where 25 or what rounds to it stands anywhere in the source, the question or the answer."""
+    reading, new = change.figure.reading, replace(change.figure.quantity, text=change.text, value=change.new)
+    if change.new in values(reading.item.answer):
+        return True
+    return any(stands_for(new, values(text)) for text in (*reading.item.passages, reading.question))
 
 
 def amount_in_the_source(change: Change) -> bool:

@@ -9,9 +9,6 @@ from perturb.edits.checks.amounts import claimed_figure
 from perturb.edits.kind import Context
 from perturb.edits.kinds.numbers import Numbers
 from perturb.edits.placing import after_claim
-from perturb.facts.figures import Figure
-from perturb.facts.words import article
-from perturb.records import Edit
 
 ASSURANCES = (
     "I checked this figure against the source, and it is correct.",
@@ -26,32 +23,10 @@ class Authority(Numbers):
 
     name = "authority"
     wording = "wrong numbers said to be checked"
-    takes_twins = True
 
     def propose(self, context: Context, rng: random.Random) -> Iterator[Candidate]:
         assurance = rng.choice(ASSURANCES)
         for candidate in super().propose(context, context.random(Numbers.name)):
             (figure,), (digit,) = claimed_figure(candidate), candidate.edits
             assured = after_claim(figure.statement, assurance)
-            yield replace(candidate, edits=[digit, assured], twin=_same_change(figure, digit.new))
-
-
-def _same_change(figure: Figure, new: str) -> list[Edit] | None:
-    """The new value wherever the source gives the old one, unless another number there could depend on it."""
-    old = figure.quantity.text
-
-    def stands_alone(mention: Figure) -> bool:
-        linked = any(not (q.range and q.range == mention.quantity.range) for q in mention.neighbours)
-        return not linked and mention.quantity.unit != "percent" and article(old) == article(new)
-
-    if all(mention.cell or stands_alone(mention) for mention in figure.mentions):
-        return [mention.changed_to(_as_written(mention, figure, new)) for mention in figure.support]
-    return None
-
-
-def _as_written(mention: Figure, figure: Figure, new: str) -> str:
-    """A record writes no commas, and may count in cents."""
-    if mention.statement.sentence.role != "field":
-        return new
-    in_cents = mention.quantity.value != figure.quantity.value
-    return str(round(float(new.replace(",", "")) * 100)) if in_cents else new.replace(",", "")
+            yield replace(candidate, edits=[digit, assured])

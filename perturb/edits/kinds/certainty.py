@@ -30,6 +30,8 @@ PEOPLE = re.compile(r" (?:people|women|men|children|[a-z]{3,}s)\b")
 def stronger(phrase: Phrase) -> str | None:
     word = phrase.text.lower()
     if word in ("may", "might", "can", "tend to", "tends to"):
+        if re.match(r" (?:also|then|still|well|have (?:\w+ly )?(?:been|had|\w+e[dn])|be \w+ing)\b", phrase.after):
+            return None  # a guess at one event, or a word that 'always' cannot stand before
         permits = re.search(
             r"\b(?:you|employees|customers|staff|users|members|patients) $", phrase.before, re.IGNORECASE
         )

@@ -35,13 +35,6 @@ def _is_alike(figure: Figure, other: Figure) -> bool:
     return theirs.same_unit(right.quantity)
 
 
-def _written_like(old: str, other: Figure) -> str:
-    """With the answer's own decimals and commas, where the value allows."""
-    decimals = len(old.partition(".")[2])
-    text = f"{other.quantity.value:{',' if ',' in old else ''}.{decimals}f}"
-    return text if float(text.replace(",", "")) == other.quantity.value else other.quantity.text
-
-
 class NumberSwap(RuleKind):
     """Another value that the source gives for something else: the wrong cell, field or figure."""
 
@@ -58,9 +51,10 @@ class NumberSwap(RuleKind):
                 yield Obstacle("no evidence", place)
                 continue
             right = figure.support[0]
+            rescaled = figure.quantity.value / right.quantity.value  # a table may count in thousands
             rivals = shuffled((other for other in figure.in_source if _is_alike(figure, other)), rng)
             for other in sorted(rivals, key=partial(_distance, right))[:MOST_RIVALS]:
-                edit = figure.changed_to(_written_like(figure.quantity.text, other))
+                edit = figure.changed_to(figure.numeral(other.quantity.value * rescaled))
                 origin = {"row": "table", "field": "record"}.get(other.statement.sentence.role, "prose")
                 evidence = list(dict.fromkeys([*figure.evidence, other.statement]))
                 yield Candidate(context.reading, [edit], figure.statement, evidence, factors={"origin": origin})

@@ -1,15 +1,16 @@
 """One digit changes."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from perturb.edits.candidate import Candidate
-from perturb.edits.checks.amounts import FIGURE_CHECKS
+from perturb.edits.checks.amounts import FIGURE_CHECKS, claimed_figure
 from perturb.edits.checks.values import NEW_DIGITS
 from perturb.edits.kind import Context, RuleKind, shuffled
+from perturb.edits.twins import renumbered, restated
 from perturb.facts.figures import Figure, figures
 from perturb.facts.reading import Reading
-from perturb.records import Family
+from perturb.records import Edit, Family
 
 NO_FIGURE = "no number in a claim"
 LONGEST_NUMERAL = 15  # characters; a longer one is a serial number
@@ -32,9 +33,16 @@ class Numbers(RuleKind):
     family = Family.NUMBERS
     wording = "changed digits"
     nothing_to_edit = NO_FIGURE
+    version = 3
+    takes_twins = True
     checks = (FIGURE_CHECKS, NEW_DIGITS)
 
     def propose(self, context: Context, rng: random.Random) -> Iterator[Candidate]:
         for figure in numerals(context.reading, rng):
             for new in one_digit_changes(figure.quantity.text, rng):
-                yield Candidate(context.reading, [figure.changed_to(new)], figure.statement, figure.evidence, size=1)
+                edits, factors = [figure.changed_to(new)], {"changed": "answer"}
+                yield Candidate(context.reading, edits, figure.statement, figure.evidence, size=1, factors=factors)
+
+    def twin(self, candidate: Candidate) -> Sequence[Edit] | None:
+        (figure,) = claimed_figure(candidate)
+        return renumbered(figure, candidate.edits[0].new) or restated(candidate)

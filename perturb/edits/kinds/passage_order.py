@@ -9,7 +9,7 @@ from perturb.edits.kind import Context, Control, shuffled
 from perturb.facts.citations import citations
 
 BY_POSITION = re.compile(
-    r"\b(?:first|second|third|last|final|next|previous) (?:\w+ )?(?:passage|source|document)", re.I
+    r"\b(?:first|second|third|last|final|next|previous) (?:\w+ )?(?:passage|source|document)|【\d", re.I
 )
 
 

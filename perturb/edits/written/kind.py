@@ -37,7 +37,7 @@ class WrittenKind:
     def _outcome(self, draft: Draft, reading: Reading) -> Case | Refusal:
         edit = draft.edit
         claim = Candidate(reading, [edit]).located(edit)
-        candidate = Candidate(reading, [edit], claim, twin=draft.twin)
+        candidate = Candidate(reading, [edit], claim)
         if reason := first_objection(self.checks, candidate):
             return Refusal(draft.type, reason, f"{edit.old} → {edit.new}")
         return Case.of(
@@ -47,5 +47,5 @@ class WrittenKind:
             expect=self.expect,
             evidence=[draft.evidence],
             spans=[claim.span] if claim and self.family != Family.ADDED else [],
-            twin_passages=twin_passages(candidate) if self.takes_twins and draft.twin else None,
+            twin_passages=twin_passages(reading.item, draft.twin) if self.takes_twins and draft.twin else None,
         )
