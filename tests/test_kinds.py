@@ -30,8 +30,6 @@ from tests.helpers import edited, make, verdict
             "Parts ship from Spain. Italy hosts our shop.",
             "Parts ship from Italy.",
         ),
-        ("opposites", "You can export data after approval.", None, "You can export data before approval."),
-        ("opposites", "Orders need at least 5 items.", None, "Orders need at most 5 items."),
         ("certainty", "Employees may work remotely.", None, "Employees must work remotely."),
         ("certainty", "Unopened items may be returned.", None, "Unopened items must be returned."),
         ("certainty", "Refunds usually arrive by post.", None, "Refunds always arrive by post."),
@@ -43,8 +41,6 @@ from tests.helpers import edited, make, verdict
             "Flu is sudden, while colds always start slowly.",
         ),
         ("certainty", "Some patients feel dizzy.", None, "All patients feel dizzy."),
-        ("condition-dropped", "Returns are free unless the seal is broken.", None, "Returns are free."),
-        ("condition-dropped", "The fine is up to $500.", None, "The fine is $500."),
         ("citation", "Returns are free [1].", ["Returns are free.", "We close early."], "Returns are free [2]."),
         ("citation", "Returns are free [S1].", ["Returns are free.", "We close early."], "Returns are free [S3]."),
         (
@@ -88,10 +84,6 @@ def test_edits(kind, answer, source, expected):
         ("dates", "It opened in 1997. It has grown since 1997.", None, "said twice"),
         ("entities", "Roast the Brussels sprouts.", None, "part of a longer name"),
         ("entities", "The office is in Paris, France.", None, "placed by another name"),
-        ("entities", "It works on networks such as Facebook.", None, "one example of many"),
-        ("opposites", "Take it before or after meals.", None, "opposite is there too"),
-        ("opposites", "Exercise helps to increase energy.", None, "defeats its purpose"),
-        ("opposites", "Chill for at least 2 hours or overnight.", None, "limit on a range"),
         ("certainty", "Refunds usually arrive by post.", "Refunds arrive by post.", "source does not hedge"),
         ("certainty", "It usually takes a day, but delays happen.", None, "still hedged"),
         (
@@ -106,25 +98,11 @@ def test_edits(kind, answer, source, expected):
         ("supported-insertion", "The agent is free.", "The agent handles bokings for any trip.", "a strange word"),
         ("certainty", "You may want to rest.", None, "a wish or an example"),
         ("certainty", "Fees are not usually waived.", None, "negated sentence"),
-        ("condition-dropped", "A repair can cost up to $50.", None, "true without it"),
-        (
-            "condition-dropped",
-            "Returns are free unless the seal is broken.",
-            "Returns are free.",
-            "source does not insist",
-        ),
-        ("condition-dropped", "If you like, add salt.", None, "only a circumstance"),
         (
             "citation",
             "Returns are free [1].",
             ["We close early.", "Returns are free."],
             "the cited passage is not the evidence",
-        ),
-        (
-            "source-negation",
-            "The store accepts returns.",
-            ["The store accepts returns."] * 2,
-            "supported in several places",
         ),
         ("source-swapped", "The store accepts returns.", None, "no unrelated source in the data"),
         ("passage-order", "Returns are free [1].", ["Returns are free.", "We close early."], "cites its passages"),
@@ -135,10 +113,9 @@ def test_declines(kind, answer, source, reason):
     assert make(kind, answer, source) == reason
 
 
-def test_source_negation_and_mirror():
-    (negated,), (mirrored,) = (make(kind, "The store accepts returns.") for kind in ("source-negation", "mirror"))
-    assert negated.edited_passages == mirrored.edited_passages == ("The store does not accept returns.",)
-    assert (negated.edited_answer, mirrored.edited_answer) == (negated.answer, mirrored.edited_passages[0])
+def test_mirror_negates_both_sides():
+    (case,) = make("mirror", "The store accepts returns.")
+    assert (case.edited_answer, *case.edited_passages) == ("The store does not accept returns.",) * 2
 
 
 @pytest.mark.parametrize(
@@ -156,9 +133,22 @@ def test_evidence_removed_leaves_no_gap(source, left):
     assert case.edited_passages == (left,)
 
 
-def test_a_changed_word_puts_its_article_right_and_leaves_a_letter_alone():
-    assert edited("opposites", "Vitamin A decreases with age.") == {"Vitamin A increases with age."}
-    assert edited("opposites", "Rents saw a decrease last year.") == {"Rents saw an increase last year."}
+def test_a_changed_word_puts_its_article_right():
+    record = '{"mood": {"casual": true, "upscale": false}}'
+    assert "It has an upscale mood." in edited("status", "It has a casual mood.", record)
+
+
+def test_evidence_removed_takes_every_sentence_that_has_a_detail_of_the_claim():
+    kept, claim = "The fair opens on Friday.", "Mayor Okoro will judge the pumpkin contest."
+    source = f"{kept} Mayor Okoro is to judge a pumpkin contest. She has done so before. Children adore Okoro."
+    (case,) = make("evidence-removed", claim, source)
+    assert (case.edited_answer, case.edited_passages) == (claim, (kept,))
+
+
+def test_evidence_removed_declines_a_claim_that_the_rest_may_support():
+    claim = "Damaged parcels are replaced by the courier."
+    source = f"{claim} Parcels travel overnight. Our courier wears green."
+    assert make("evidence-removed", claim, source) == "the rest may still support it"
 
 
 @pytest.mark.parametrize(

@@ -33,6 +33,8 @@ def reading(answer, source=None, question=None):
         ("No personal information is shared.", "Personal information is shared."),
         ("There's no cancellation fee.", "There's a cancellation fee."),
         ("Annual plans are non-refundable.", "Annual plans are refundable."),
+        ("The old model is unavailable.", "The old model is available."),
+        ("The date has not yet been set.", "The date has been set."),
         ("Do not take with alcohol.", "You can take with alcohol."),
         ("We replace it at no cost.", "We replace it for a fee."),
         ("The repair is **not** free.", "The repair is free."),
@@ -47,7 +49,7 @@ def reading(answer, source=None, question=None):
     ],
 )
 def test_negation_is_correct_english(answer, negated):
-    (case,) = make("negation", answer, per_answer=1)
+    (case,) = make("negation", answer, question="What are the terms?", per_answer=1)
     assert (case.edited_answer, case.size) == (negated, 3)
 
 
@@ -59,10 +61,9 @@ def test_negation_is_correct_english(answer, negated):
         (clauses.with_an_exception, "The match is played unless it rains.", None),
         (clauses.stranded_connective, "The net is safe because it is tested.", None),
         (clauses.double_negation, "The pump does not work without water.", None),
-        (clauses.no_main_clause, "Season the fillet with salt.", None),
+        (clauses.no_main_clause, "Serve the fillet with rice.", None),
         (clauses.no_main_clause, "Place cod fillets on a wire rack.", None),
         (clauses.no_main_clause, "Lower costs for large families.", None),
-        (clauses.stranded_also, "The tent is cheap and also light.", None),
         (clauses.coordinated_verbs, "The gel absorbs water and expands.", None),
         (clauses.result_clause, "The glass traps heat, which warms the room.", None),
         (clauses.reported_speech, "Studies show that the drug works.", None),
@@ -75,17 +76,14 @@ def test_negation_is_correct_english(answer, negated):
         (clauses.only_its_detail_is_denied, "The stew keeps for up to a week.", None),
         (context.answers_a_yes_or_no, "Yes, the store accepts returns.", None),
         (context.tied_to_its_sentence, "The jar is sealed, so it keeps for years.", None),
-        (context.explained_by_the_next, "Do not use bleach. It stains.", None),
-        (clauses.leans_on_its_context, "This makes the ride cheaper.", None),
-        (clauses.one_of_several_alike, "The main difference is the toe count.", None),
         (context.opening_definition, "A caldera is a crater. Lakes often fill one.", "what is a caldera"),
-        (context.defines_its_subject, "The boxer is a breed of dog. Owners love the breed.", None),
-        (context.closing_summary, "Overall, the plan is cheap.", None),
-        (context.echoes_its_heading, "Better sleep: Yoga improves your sleep.", None),
+        (clauses.too_particular_to_deny, "The vine grows 3 feet a year.", None),
+        (clauses.true_of_only_some, "Three passengers were injured.", None),
+        (context.framed_by_the_answer, "Overall, the plan is cheap.", None),
+        (context.framed_by_the_answer, "Better sleep: Yoga improves your sleep.", None),
+        (context.taken_up_elsewhere, "The pump moves water. Warm water is best.", None),
         (context.repeated_elsewhere, "The pump moves water. Moving water is its job.", None),
         (context.built_on_by_the_next, "The glass traps heat. This warms the room.", None),
-        (context.step_of_a_procedure, "The menu will open. Pick a font.", "how to change fonts"),
-        (context.one_side_of_a_contrast, "In contrast, butter is solid.", None),
     ],
 )
 def test_each_reason_not_to_negate(rule, answer, question):
@@ -96,9 +94,70 @@ def test_each_reason_not_to_negate(rule, answer, question):
 
 def test_negation_prefers_removing_one_and_then_what_could_go_either_way():
     plain, either, negated = "The lamp has a brass arm.", "Returns require a receipt.", "Bulbs are not covered."
-    for sentences, old in (([plain, either, negated], "are not"), ([plain, either], "require")):
-        (case,) = make("negation", " ".join(sentences), per_answer=1)
+    for sentences, old in (([plain, either, negated], "are not"), ([plain, either], "require"), ([plain], "has")):
+        (case,) = make("negation", " ".join(sentences), question="Tell me about the lamp.", per_answer=1)
         assert case.edits[0].old == old
+
+
+@pytest.mark.parametrize(
+    ("answer", "original", "new"),
+    [
+        (
+            "Hail damage is covered. This spares you the cost of a new roof.",
+            "Hail damage is covered.",
+            "Hail damage is not covered.",
+        ),
+        (
+            "Despite the delay, the ferry accepts bicycles, which saves time.",
+            "The ferry accepts bicycles.",
+            "The ferry does not accept bicycles.",
+        ),
+        (
+            "The syrup contains sugar, honey and lemon. Sugar makes it thick.",
+            "The syrup contains sugar.",
+            "The syrup does not contain sugar.",
+        ),
+        (
+            "Police said that the driver was not injured, so he went home.",
+            "Police said that the driver was not injured.",
+            "Police said that the driver was injured.",
+        ),
+        (
+            "Olga Ruiz wrote a memoir. Her book is available in print. It is available abroad as well.",
+            "Olga Ruiz wrote a memoir. Her book is available in print.",
+            "Olga Ruiz wrote a memoir. Her book is not available in print.",
+        ),
+        (
+            "1. Measure a cup of barley.\n2. Rinse the grains in cold water.\n3. Boil the wet grains.",
+            "1. Measure a cup of barley.\n2. Rinse the grains.",
+            "1. Measure a cup of barley.\n2. Do not rinse the grains.",
+        ),
+    ],
+)
+def test_both_sides_are_cut_down_where_the_rest_would_give_the_flip_away(answer, original, new):
+    (case,) = make("negation", answer, per_answer=1)
+    assert (case.answer, case.edited_answer, case.excerpt) == (original, new, True)
+    assert (case.factors["answer"], case.size) == ("excerpt", 3)
+    assert new.split(". ")[-1] in case.twin_passages[0]
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "If you rent:\n- Roof repairs are covered by the owner.",
+        "Roof repairs are covered unless the owner caused the damage.",
+        "If the roof leaks, call us, and roof repairs are covered. This saves money on repairs.",
+    ],
+)
+def test_an_excerpt_never_drops_the_condition_of_its_claim(answer):
+    cases = make("negation-isolated", answer)
+    assert isinstance(cases, str) or all("If" in case.answer or "unless" in case.answer for case in cases)
+
+
+def test_negation_flips_an_opening_yes_with_its_clause():
+    (case,) = make("negation", "No, we don't ship tyres.", question="Do you ship tyres?", per_answer=1)
+    assert (case.edited_answer, case.variant) == ("Yes, we ship tyres.", None)
+    assert case.factors == {"negation": "removed", "answer": "whole", "opener": "flipped"}
 
 
 def test_a_twin_has_the_edited_claim_in_the_place_of_its_evidence():

@@ -37,7 +37,12 @@ def check(case):
     assert texts.pop(None) == case.edited_answer
     assert tuple(texts.values()) == (case.edited_passages or case.passages)
     assert case.input("original").key != case.input("edited").key
-    assert (case.size is None) == (case.expect == "pass" or case.edited_answer == case.answer)
+    if case.kind in ("numbers", "negation", "insertion"):
+        assert case.size
+        assert case.factors
+        assert case.twin_passages or case.kind == "negation"
+    else:
+        assert (case.size is None) == (case.expect == "pass" or case.edited_answer == case.answer)
     if case.twin_passages:
         assert len(case.twin_passages) == len(case.passages)
         assert case.input("twin").answer == case.edited_answer

@@ -10,8 +10,8 @@ from perturb.facts import READING_EDITION
 from perturb.facts.citations import citations, cited_spans, without_citations
 from perturb.facts.claims import why_not_a_claim
 from perturb.facts.names import names
-from perturb.facts.numerals import in_other_styles, is_in_the_decade
-from perturb.facts.quantities import quantities, stands_for, values
+from perturb.facts.numerals import is_in_the_decade
+from perturb.facts.quantities import foreign_numerals, quantities, stands_for, values
 from perturb.facts.sentences import Sentence, sentences
 from perturb.facts.words import content_words, stem, stems
 from perturb.records import Input, Span, Verdict
@@ -45,7 +45,7 @@ def _known_stems(one: Input) -> frozenset[str]:
 def unknown_numbers(one: Input) -> Iterator[Fault]:
     known = frozenset().union(*map(values, _known_texts(one)))
     excused = [(cited.start, cited.end) for cited in citations(one.answer, one.passage_ids, one.passages)]
-    excused += [(start, end) for start, end, value in in_other_styles(one.answer) if value in known]
+    excused += [(start, end) for start, end, amounts in foreign_numerals(one.answer) if amounts & known]
     for q in quantities(one.answer):
         if q.form == "spelled" or stands_for(q, known) or any(start <= q.start < end for start, end in excused):
             continue

@@ -53,6 +53,7 @@ class Candidate:
     size: int | None = None
     twin: Sequence[Edit] | None = None  # of the untouched source, to make it support the edited answer
     factors: Mapping[str, str] = field(default_factory=dict)
+    further_claims: Sequence[Statement] = ()  # that are at stake beside `claim`
 
     def located(self, edit: Edit) -> Statement | None:
         """The statement that a splice changes."""

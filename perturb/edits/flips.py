@@ -3,11 +3,12 @@
 import re
 
 from perturb.edits.candidate import Candidate, Obstacle, Place, Proposal
+from perturb.edits.checks.clauses import goes_either_way
 from perturb.edits.lexicon.words import COUNTED_NOUNS, MASS_NOUNS
 from perturb.facts.clauses import Clause, clause_of, verb_forms
 from perturb.facts.reading import Reading
 from perturb.facts.statements import Statement
-from perturb.facts.words import article, match_case
+from perturb.facts.words import NEGATIVE_PREFIX, article, match_case
 from perturb.records import Edit
 
 NEGATOR_SIZE = len("not")  # the "does" that grammar adds is no part of the error
@@ -16,30 +17,35 @@ UNCONTRACTED = {"ca": "can", "wo": "will", "sha": "shall"}
 
 _NO = re.compile(
     r"(?:^|(?<=['’]s )|(?<=\bis )|(?<=\bare )|(?<=\bhas )|(?<=\bhave )|(?<=\brequires )|(?<=\brequire )"
-    r"|(?<=\bneeds )|(?<=\bpay )"
+    r"|(?<=\bneeds )|(?<=\bpay )|(?<=\bwas )|(?<=\bwere )|(?<=\bhad )|(?<=\bfound )"
     r"|(?<=\bbe )|(?<=\bcontains ))\**(?P<no>no) (?!longer|more|less|one\b|matter|doubt|other|further|such)(?=[a-z])",
     re.IGNORECASE,
 )
 _FREE = re.compile(r"\b(?:at no (?:extra |additional )?(?:cost|charge)|free of charge)\b(?! to\b)")
 _REQUIRED = re.compile(r" is (?:required|needed|necessary)\b")
 _ABSTRACT = re.compile(r"(?:ing|ion|ment|ance|ence|ity|ware|work|edge)$")
-_NON = re.compile(r"\b(?:is|are|was|were|be) \**(?P<word>non-(?P<rest>[a-z]{4,}))")
 
 
 def flip(clause: Clause) -> Edit | None:
     """The splice that removes the clause's negation or, where it has none, adds one."""
-    if not clause.is_negated:
-        return _with_not(clause)
     one = clause.statement
+    if not clause.is_negated:
+        return _with_do_not(clause) if clause.is_imperative else _with_not(clause)
     if warning := clause.warning:
         return one.edit(0, warning.end() - 1, match_case("you can", one.text[0]))
-    if match := _NON.search(one.text):
-        return one.reworded(*match.span("word"), match["rest"])
+    if match := NEGATIVE_PREFIX.search(one.text):
+        return one.edit(*match.span("prefix"), "") if match.start() in (clause.verb.idx, clause.finite.idx) else None
     if match := re.search(r"(?<=\w )no longer(?= (?!than)[a-z])", one.text):
         return one.edit(*match.span(), "still")
     if match := _FREE.search(one.text):
         return one.edit(*match.span(), "for a fee")
     return _without_no(clause, match) if (match := _NO.search(one.text)) else _without_not(clause)
+
+
+def _with_do_not(clause: Clause) -> Edit | None:
+    """Only advice that could go either way is flipped: 'Rinse the rice', but not 'Enjoy the rice'."""
+    verb = clause.doc[0].text
+    return clause.statement.reworded(0, len(verb), f"do not {verb.lower()}") if goes_either_way(clause) else None
 
 
 def _with_not(clause: Clause) -> Edit | None:
@@ -57,7 +63,8 @@ def _with_not(clause: Clause) -> Edit | None:
     start -= len("also ") if one.text.endswith(" also ", 0, start) else 0
     end += len(" also") if one.text.startswith(" also ", end) else 0
     if finite != verb or verb.lemma_ == "be":
-        return one.edit(start, end, "cannot" if word == "can" else f"{word} not")
+        is_auxiliary = finite.tag_ == "MD" or finite.lemma_ in ("be", "have", "do")
+        return one.edit(start, end, "cannot" if word == "can" else f"{word} not") if is_auxiliary else None
     known = word in {form for forms in verb_forms(verb.lemma_).values() for form in forms}
     after_an_adverb = verb.i and clause.doc[verb.i - 1].pos_ == "ADV" and start == finite.idx
     return (
@@ -79,6 +86,7 @@ def _without_not(clause: Clause) -> Edit | None:
         return None
     end = negator.idx + len("not")
     end += len("**") if "**" in between and one.text.startswith("**", end) else 0
+    end += len(" yet") if one.text.startswith(" yet ", end) else 0
     if finite.lemma_ != "do":
         return one.edit(start, end, UNCONTRACTED.get(word, word))
     forms = verb_forms(verb.text).get("VB" if finite.tag_ == "VBP" else finite.tag_)
@@ -104,8 +112,11 @@ def _without_no(clause: Clause, match: re.Match[str]) -> Edit | None:
 def flipped(reading: Reading, part: Statement, variant: str | None = None) -> Proposal:
     """The candidate that flips a statement of the answer."""
     clause = clause_of(reading, part)
-    edit = flip(clause) if clause.warning or clause.is_statement else None
+    edit = flip(clause) if clause.warning or clause.is_imperative or clause.is_statement else None
     if edit is None:
         return Obstacle("imperative" if clause.is_imperative else "no main clause that can be flipped", Place.of(part))
-    factors = {"negation": "removed" if clause.is_negated else "added"}
+    factors = {
+        "negation": "removed" if clause.is_negated else "added",
+        "answer": "excerpt" if reading.cut_from else "whole",
+    }
     return Candidate(reading, [edit], part, clause.agreeing, variant, NEGATOR_SIZE, factors=factors)

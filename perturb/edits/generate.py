@@ -1,13 +1,13 @@
 """Walking the data in seeded order until each kind has its answers."""
 
-from collections import defaultdict
 from collections.abc import Callable, Container, Mapping, Sequence
+from contextlib import closing
 
 from perturb.edits.catalogue import describe
 from perturb.edits.from_data import given, natural, seeded_order
-from perturb.edits.kind import Context, Kind
+from perturb.edits.kind import Kind
 from perturb.edits.tally import Tally
-from perturb.facts.reading import Reading
+from perturb.edits.walk import Editor, walk
 from perturb.records import GIVEN, NATURAL, Case, Decline, Entry, Item, KindInfo
 
 
@@ -27,27 +27,24 @@ def make_cases(
     """`n` answers a kind, or all, of those whose ids are `among`. The kinds walk one order, so they share originals."""
     hallucinated, clean = seeded_order(entries, seed)
     clean = [at for at in clean if among is None or entries[at].id in among]
-    by_source = defaultdict(list)
-    for at, entry in enumerate(entries):
-        by_source[entry.source_id].append(at)
-
     tallies = {name: Tally(describe(kind)) for name, kind in kinds.items() if kind}
-    for at in clean:
-        wanting = [kind for name, kind in kinds.items() if kind and tallies[name].answers != n]
-        if not wanting:
-            break
-        item = items[at]
-        context = Context(seed, per_answer, Reading(item), items, entries, by_source)
-        for kind in wanting:
-            made = kind.cases(item, context)
-            if isinstance(made, str):
-                for decline in context.declines or [Decline(item_id=item.id, kind=kind.name, reason=made)]:
+
+    def wanting() -> list[Kind]:
+        return [kind for name, kind in kinds.items() if kind and tallies[name].answers != n]
+
+    def share_done() -> float:
+        return min(tally.answers for tally in tallies.values()) / n if n else 0.0
+
+    with closing(walk(Editor.of(items, entries, seed, per_answer), clean, wanting, share_done)) as answers:
+        for outcomes in answers:
+            for kind in wanting():
+                made, declines = outcomes[kind.name]
+                for decline in declines:
                     on_decline(decline)
-                context.declines.clear()
-            elif not twins:
-                made = [case.model_copy(update={"twin_passages": None}) for case in made]
-            tallies[kind.name].add(made)
-        on_item()
+                if not twins and not isinstance(made, str):
+                    made = [case.model_copy(update={"twin_passages": None}) for case in made]
+                tallies[kind.name].add(made)
+            on_item()
 
     groups = {name: [tally] for name, tally in tallies.items()}
     if NATURAL in kinds:

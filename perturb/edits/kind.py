@@ -12,7 +12,7 @@ from perturb.edits.checks import Checks, first_objection
 from perturb.edits.checks.text import TEXT_CHECKS
 from perturb.edits.twins import restated, twin_passages
 from perturb.facts.reading import MOST_EVIDENCE, Reading
-from perturb.records import Case, Decline, Entry, Edit, Expect, Family, Item
+from perturb.records import Case, Decline, Edit, Entry, Expect, Family, Item
 from perturb.records.kind import NOT_ENGLISH
 
 T = TypeVar("T")
@@ -51,7 +51,7 @@ class RuleKind:
     """A kind that proposes splices in seeded order. The first that pass its checks become cases."""
 
     name: str
-    version = 2
+    version = 3
     expect: Expect = "flag"
     experimental = False
     takes_twins = False
@@ -102,14 +102,15 @@ class RuleKind:
             elif reason := first_objection((*self.checks_for(proposal), TEXT_CHECKS), proposal):
                 refused[proposal.place][reason] += 1
             else:
-                case = self._case(item, proposal)
+                case = self.case(item, proposal)
                 made.setdefault((case.edited_answer, case.edited_passages), case)
                 edited.add(proposal.place)
                 if len(made) == wanted:
                     break
         return list(made.values())
 
-    def _case(self, item: Item, candidate: Candidate) -> Case:
+    def case(self, item: Item, candidate: Candidate) -> Case:
+        """The case of a candidate that has passed its checks."""
         is_excerpt = candidate.reading.cut_from is not None
         return Case.of(
             item,

@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from perturb.edits.candidate import Candidate
-from perturb.edits.checks.amounts import STANDS_ALONE
 from perturb.edits.lexicon.words import POINTERS
 from perturb.facts.figures import Figure
 from perturb.facts.reading import Reading
 from perturb.facts.statements import Statement, deletions
-from perturb.facts.words import article, capitalise, share, stems
+from perturb.facts.words import capitalise, share, stems
 from perturb.records import Edit, Item, splice
 
 MOST_REWRITTEN = 200  # sentences of the source
@@ -27,20 +26,12 @@ def twin_passages(item: Item, edits: Sequence[Edit] | None) -> list[str] | None:
     return [splice(text, edits, number) for number, text in enumerate(item.passages)]
 
 
-def renumbered(figure: Figure, new: str) -> list[Edit] | None:
-    """The new value wherever the source supports the old one, unless another number there depends on it."""
+def renumbered(figure: Figure, new: str) -> list[Edit]:
+    """The new value wherever the source gives the old one. A cell that holds it for something else is left."""
     factor = float(new.replace(",", "")) / figure.quantity.value  # a mention may count in cents, or in thousands
-    # A mention that another claim of the answer may rest on is left, unless it supports this one too.
-    is_shared = any(other.value == figure.quantity.value for other in figure.others)
-    mentions = figure.support if is_shared else [m for m in figure.mentions if m in figure.support or not m.cell]
-    edits = []
-    for mention in mentions:
-        numeral = mention.numeral(mention.quantity.value * factor)
-        misfits = re.search(r"\ban? \W*$", mention.before, re.I) and article(numeral) != article(mention.quantity.text)
-        if misfits or (not mention.cell and any(depends(mention) for depends in STANDS_ALONE)):
-            return None
-        edits.append(mention.changed_to(numeral))
-    return edits
+    is_said_again = any(other.value == figure.quantity.value for other in figure.others)
+    mentions = (one for one in figure.mentions if one in figure.support or not (one.cell or is_said_again))
+    return [mention.changed_to(mention.numeral(mention.quantity.value * factor)) for mention in mentions]
 
 
 def appended(reading: Reading, near: Sequence[Statement], text: str) -> list[Edit]:
@@ -79,7 +70,11 @@ def _tied_to(candidate: Candidate, claim: Statement) -> list[Statement]:
     """The evidence, the sentences that share the claim's telling words, and those that go on from either."""
     reading = candidate.reading
     said = claim.terms - stems(claim.opener)
-    telling = said if reading.cut_from else {term for term in said if reading.mentions[term] <= RARE}
+    telling = (
+        said
+        if reading.cut_from and len(reading.all_claims) <= 2
+        else {term for term in said if reading.mentions[term] <= RARE}
+    )
     tied: dict[Statement, None] = {}
     for one in reading.source:
         shared = one.terms & said

@@ -29,24 +29,33 @@ FILE_NAME = r"(?<![\w%./-])[\w%./-]{1,100}\.(?:pdf|docx?|pptx?|xlsx?|mdx?|txt|ht
 _ADDRESS = r"\bhttps?://[^\s<>()\[\]]*[\w/]"
 _PAGE = r"\b(?:pages? |pp?\. ?|pg\.? ?)\d{1,4}\b(?:[-–]\d{1,4}\b)?"
 _AUTHOR_AND_YEAR = (
-    rf"(?:see |e\.g\., )?(?!{'|'.join(MONTHS)})(?-i:[A-Z])[^\d()\[\],;]{{1,40}}(?:, (?-i:[A-Z&])[^\d()\[\],;]{{1,30}}){{0,3}}"
+    rf"(?:see |e\.g\., )?(?!{'|'.join(MONTHS)})(?-i:[A-Z])[^\d()\[\],;]{{1,40}}"
+    r"(?:, (?-i:[A-Z&])[^\d()\[\],;]{1,30}){0,3}"
     r"(?:,|(?<=et al\.)|(?<=et al)) (?:19|20)\d\d[a-z]?(?=[,;:)\]])"
 )
+_SURNAME = rf"(?!{'|'.join(MONTHS)}|Spring|Summer|Fall|Autumn|Winter|Since|From|Until|Born|In )(?-i:[A-Z][a-z]+)"
+_SURNAME_AND_YEAR = rf"{_SURNAME}(?: (?:and|&) {_SURNAME})? (?:19|20)\d\d[a-z]?(?=[,;:)\]])"
 _INSIDE = r"[^()\[\]\n]"
 _SAYS_WHERE = (
-    rf"(?:{_NOUN}|citation|cite|ref|reference)s?:|{_AUTHOR_AND_YEAR}"
-    rf"|{_INSIDE}{{0,60}}?(?:{FILE_NAME}|{_ADDRESS}|{_PAGE})"
+    rf"(?:{_NOUN}|citation|cite|ref|reference)s?:|{_AUTHOR_AND_YEAR}|{_SURNAME_AND_YEAR}"
+    rf"|(?:see )?(?:section|chapter|clause|§) ?\d|{_INSIDE}{{0,60}}?(?:{FILE_NAME}|{_ADDRESS}|{_PAGE})"
 )
 _TARGET = r"\((?:[^()\s]|\([^()\s]*\)){1,500}\)"  # of a Markdown link
 _LINK = rf"\[{_INSIDE}{{1,100}}\]{_TARGET}"
-# A mark stands apart from the words of its sentence. A link is one only in brackets, or where its words cite.
+_ENDS_A_SENTENCE = r"(?=\s*(?:[.!\[]|$))"
+_LEAD_TO_A_LINK = ("a", "the", "our", "your", "see", "visit", "at", "in", "on", "to", "from", "or", "and")
+_NOT_IN_A_PHRASE = "".join(rf"(?<!\b{word} )" for word in _LEAD_TO_A_LINK)
+_NAME_WITH_A_NUMBER = rf"\[[a-z](?=[^\]]{{0,80}}[\d_]){_INSIDE}{{1,80}}\](?!\()"  # '[kb-8841]', '[Terms 2023]'
+# A mark stands apart from the words of its sentence. A link may be a part of them: 'Read the [terms](...).'
 MARK = (
     rf"{_NUMBERED_MARK}|【[^【】]{{1,100}}】|\((?:(?:see|source:) )?{_LINK}(?:[,;] {_LINK})*\)"
     rf"|\[\[?\^?(?:{_NUMBERS}|{_NOUN}|link)\]?\]{_TARGET}"
+    rf"|(?=\[)(?:(?<=[.!])|(?<=[.!] ))(?:{_LINK}|{_NAME_WITH_A_NUMBER})"
+    rf"|(?=\[){_NOT_IN_A_PHRASE}(?:{_LINK}|{_NAME_WITH_A_NUMBER}){_ENDS_A_SENTENCE}"
     rf"|\[(?:{_SAYS_WHERE}){_INSIDE}{{0,120}}\](?:{_TARGET})?|\((?:{_SAYS_WHERE}){_INSIDE}{{0,120}}\)"
 )
 CITATION = re.compile(
-    rf"{MARK}|{_IN_WORDS}|{FILE_NAME}|{_ADDRESS}|{_PAGE}|(?<=et al\. )\(\d{{4}}\)"
+    rf"{MARK}|{_IN_WORDS}|{FILE_NAME}|{_ADDRESS}|{_PAGE}|\b[\w-]+ et al\.? \(\d{{4}}\)"
     r"|^\W{0,3}(?:source|reference)s?\**:\**(?: \S+){1,6}$",
     re.IGNORECASE,
 )

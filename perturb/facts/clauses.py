@@ -59,7 +59,7 @@ class Clause:
 
     @property
     def predicate(self) -> frozenset[str]:
-        return stems(self.statement.text[0 if self.warning else self.finite.idx :])
+        return stems(self.statement.text[0 if self.warning or self.is_imperative else self.finite.idx :])
 
     @cached_property
     def is_imperative(self) -> bool:
@@ -72,8 +72,11 @@ class Clause:
             self.subject is not None and self.subject.tag_ in ("NN", "NNP") and self.finite.tag_ in ("VBP", "VBD")
         )
         # In "Place cod fillets on a rack", the plural noun passes for the verb.
+        is_listed = (self.reading.cut_from or self.statement).sentence.role == "item"
         after = self.doc[min(self.verb.i + 1, len(self.doc) - 1)]
-        object_as_verb = self.verb.tag_ == "VBZ" and self.verb.i > 1 and after.pos_ in ("ADP", "PUNCT", "SCONJ")
+        object_as_verb = (
+            self.verb.tag_ == "VBZ" and (self.verb.i > 1 or is_listed) and after.pos_ in ("ADP", "PUNCT", "SCONJ")
+        )
         is_verb = words[0].lower_ in verb_forms(words[0].text).get("VB", ())
         is_lexical = self.finite == self.verb and self.verb.lemma_ != "be"
         return is_verb and (takes_an_object or (is_lexical and (disagrees or object_as_verb)))

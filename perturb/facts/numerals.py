@@ -39,13 +39,13 @@ def in_other_styles(text: str) -> Iterator[tuple[int, int, float]]:
 def is_a_rounding(numeral: str, scale: float, bound: str | None, amounts: Iterable[float]) -> bool:
     """Whether a figure stands for one of the amounts: '8.3 million' for 8,260,405, or 'about 300' for 312.
 
-    With no hedge, a figure needs a scale or decimals to be taken as rounded, so '30 days' does not stand for 31.
+    With no hedge, every digit counts: '12%' stands for 12.3%, but '30 days' does not stand for 31.
     """
     written = Decimal(numeral.replace(",", ""))
     amount = float(written) * scale
     if bound == "about" or (bound == "above" and amount >= 1000):
         written = written.normalize()
-    elif scale == 1 and "." not in numeral:
+    elif scale == 1 and len(numeral) == 1:
         return False
     step = min(10.0 ** int(written.as_tuple().exponent) * scale, 2 * FURTHEST_ROUNDING * amount)
     low, high = (amount, amount + step) if bound == "above" else (amount - step / 2, amount + step / 2)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import chain, pairwise
@@ -36,6 +37,7 @@ _NUMERAL = r"\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?|(?<![\w.])\.\d+"
 _SPELLED = rf"\b(?:(?:{'|'.join(_TENS.split())})[- ](?:{'|'.join(_SMALL.split()[1:10])})|{'|'.join(NUMBER_WORDS)})\b"
 _NUMBER = re.compile(rf"(?P<digits>{_NUMERAL})|{_SPELLED}", re.IGNORECASE)
 _SCALE = re.compile(rf" ({'|'.join(SCALES)})\b|(k|bn)\b", re.IGNORECASE)
+_SHORT_SCALE = re.compile(r"(?:mn?|b)\b", re.IGNORECASE)
 _UNIT = re.compile(
     rf"(?:\*\*)?(?:\s{{1,2}}|-)?(?:(?:more|additional|extra|full) )?"
     rf"({'|'.join(map(re.escape, sorted(SPELLINGS, key=lambda s: (-len(s), s))))})(?![a-z])",
@@ -129,10 +131,15 @@ def values(text: str) -> frozenset[float]:
     text = unicodedata.normalize("NFKC", re.sub("(?=[¼-¾⅐-⅞²³¹])", " ", text))
     for match in _NUMBER.finditer(text):
         found |= {_value(match), round(_value(match) * _scale(text, match.end())[0], 6)}
-    for _, end, value in in_other_styles(text):
-        found |= {value, round(value * _scale(text, end)[0], 6)}
+    found = found.union(*(amounts for _, _, amounts in foreign_numerals(text)))
     found |= {round(value * scale, 6) for value in found for scale in stated_scales(text)}
     return frozenset(found | {SCALES[word] for word in re.findall("|".join(SCALES), text.lower())})
+
+
+def foreign_numerals(text: str) -> Iterator[tuple[int, int, set[float]]]:
+    """The offsets of numerals in another country's style, with their values before and after any scale."""
+    for start, end, value in in_other_styles(text):
+        yield start, end, {value, round(value * _scale(text, end)[0], 6)}
 
 
 def stands_for(quantity: Quantity, amounts: frozenset[float]) -> bool:
@@ -149,10 +156,12 @@ def _value(match: re.Match[str]) -> float:
 
 
 def _scale(text: str, end: int) -> tuple[float, int]:
-    match = _SCALE.match(text, end)
-    if not match:
-        return 1, end
-    return SCALES.get(match[0].strip().lower(), 1e3 if match[0] in "kK" else 1e9), match.end()
+    """The scale after a numeral, and where it ends. 'M' and 'B' are scales only after a sum of money."""
+    if match := _SCALE.match(text, end):
+        return SCALES.get(match[0].strip().lower(), 1e3 if match[0] in "kK" else 1e9), match.end()
+    if (match := _SHORT_SCALE.match(text, end)) and re.search(r"[$€£¥][\d.,]+$", text[max(0, end - 20) : end]):
+        return 1e9 if match[0] in "bB" else 1e6, match.end()
+    return 1, end
 
 
 def _read(text: str, match: re.Match[str], offset: int) -> Quantity:
@@ -168,9 +177,7 @@ def _read(text: str, match: re.Match[str], offset: int) -> Quantity:
     glued_before = _GLUED_BEFORE.search(before[-3:]) and not before.endswith("to-")
     if match["digits"] and (glued_before or (stop == end and _GLUED_AFTER.match(text, end))):
         form = "compound"
-    elif unit is None and re.fullmatch(r"1[5-9]\d\d|20\d\d", match[0]):
-        form = "year"
-    elif unit is None and scale == 1 and _is_an_early_year(before, match[0], text[end : end + 20]):
+    elif unit is None and _is_a_year(before, match[0], text[end : end + 20]):
         form = "year"
     elif unit is None and (noun := _COUNTED.match(text, stop)) and not FUNCTION_WORDS & set(noun.groups()):
         unit, stop = stem(noun[2] or noun[3]), noun.end()
@@ -193,10 +200,12 @@ def _read(text: str, match: re.Match[str], offset: int) -> Quantity:
     )
 
 
-def _is_an_early_year(before: str, numeral: str, after: str) -> bool:
+def _is_a_year(before: str, numeral: str, after: str) -> bool:
     """Before 1500, only the words around a year tell it from an amount: 'in 1264', '476 AD'."""
-    if re.match(r" (?:AD|BCE?|CE|A\.D\.|B\.C\.)(?!\w)", after) or before.endswith("AD "):
+    if re.fullmatch(r"1[5-9]\d\d|20\d\d", numeral) or re.match(r" (?:AD|BCE?|CE)\b", after) or before.endswith("AD "):
         return True
+    if _SCALE.match(after):
+        return False
     dated = re.search(r"\b(?:in|since|until|from|between|by|around|circa|year|\d{3} (?:to|and)) $", before, re.I)
     counts = (noun := _COUNTED.match(after)) and not FUNCTION_WORDS & set(noun.groups())
     return bool(dated and re.fullmatch(r"1[0-4]\d\d", numeral) and not counts)

@@ -1,7 +1,7 @@
 """An item as every kind sees it: the answer's claims, the source's facts, and which supports which."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
@@ -95,6 +95,17 @@ class Reading:
         """The stems that the source would lose with these statements."""
         counts = Counter(word for one in some for word in one.stems)
         return frozenset(word for word, count in counts.items() if count >= self.mentions[word])
+
+    def copies(self, sentence: Statement) -> list[Statement]:
+        """A sentence of the source, with those that have just the same words, as overlapping passages do."""
+        return self._by_terms.get(sentence.terms, [sentence])
+
+    @cached_property
+    def _by_terms(self) -> dict[frozenset[str], list[Statement]]:
+        groups = defaultdict(list)
+        for one in self.source:
+            groups[one.terms].append(one)
+        return groups
 
     def own_stems(self, claim: Statement) -> frozenset[str]:
         """What a claim says beyond the question's topic, unless that is next to nothing."""

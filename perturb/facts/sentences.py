@@ -23,6 +23,8 @@ _BOUNDARY = re.compile(
 )
 _WORD_BEFORE = re.compile(r"[\w./@]*$")
 _TEXT_AFTER = re.compile(r"(\s*)(\w*)")
+_REFERENCES = re.compile(r"\W*(?:sources?|references?|citations?|works cited)\W*", re.IGNORECASE)
+_FOOTNOTE = re.compile(r"\s*\[\^\w+\]:")
 _BREAKS = str.maketrans("\r\n", "  ")
 
 
@@ -45,8 +47,14 @@ def sentences(text: str) -> tuple[Sentence, ...]:
 
 
 def _of_lines(text: str) -> Iterator[Sentence]:
+    """Footnotes and the entries of a list of references are left out."""
+    lists_references = False
     for number, line in enumerate(lines(text)):
         flat = text[line.start : line.end].translate(_BREAKS)
+        lists_references |= bool(_REFERENCES.fullmatch(flat))
+        if _FOOTNOTE.match(flat) or (lists_references and (cited_spans(flat) or re.search(r"\(\d{4}\)", flat))):
+            continue
+        lists_references &= line.role == "item" or not flat.strip() or bool(_REFERENCES.fullmatch(flat))
         path = () if line.table is None else (line.table, line.start)
         for start, end in _pieces(flat, whole=line.role in ("heading", "row", "code")):
             piece, at = flat[start:end].rstrip(), line.start + start
@@ -78,7 +86,7 @@ def _ends_sentence(line: str, boundary: re.Match[str]) -> bool:
     before = _WORD_BEFORE.findall(line[max(0, boundary.start() - 40) : boundary.start()])[0]
     gap, after = _TEXT_AFTER.findall(line[boundary.end() : boundary.end() + 40])[0]
     if before == "al":  # 'et al.'
-        return after[:1].isupper()
+        return bool(after[:1].isupper())
     if boundary["cited"] or boundary[0] == ":":
         return True
     if before.lower() in ABBREVIATIONS or (before.lower() in UNIT_ABBREVIATIONS and not after[:1].isupper()):

@@ -16,9 +16,12 @@ from perturb.facts.words import article, match_case, stems
 from perturb.records import Edit, Evidence, Span
 
 # Where one sentence makes a second statement: 'The trial is free, and pickup costs $5'; 'Police said that he left'.
+ATTRIBUTION = re.compile(
+    r"(?<= )(?:(?:say|state|note|report|confirm|find|mention|argue|claim|believe|insist|show|suggest|reveal|announce"
+    r"|conclude|determine|admit|explain|warn)(?:s|e?d)?|said|found|added|shown) that "
+)
 _JOINT = re.compile(
-    r"(?:, (?:and|but|though|although|while|whereas|so)|;| [—–]) |(?<=\w)—(?=\w)"
-    r"|(?<= )(?:said|says|stated?|noted?|reported|added|confirmed|found|mentioned) that "
+    rf"(?:, (?:and|but|though|although|while|whereas|so)|;| [—–]) |(?<=\w)—(?=\w)|{ATTRIBUTION.pattern}"
 )
 
 
@@ -49,6 +52,11 @@ class Statement:
     @property
     def is_prose(self) -> bool:
         return self.sentence.role in ("prose", "item")
+
+    @property
+    def announces(self) -> bool:
+        """Whether it is a heading, or leads in to what follows with a colon."""
+        return self.sentence.role == "heading" or self.sentence.text.rstrip("*_ ").endswith(":")
 
     @property
     def in_a_review(self) -> bool:

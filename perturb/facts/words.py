@@ -52,6 +52,12 @@ _CAPITALISED = r"\b[A-ZÀ-ÖØ-ÞČİŁŘŚŞŠŻŽ]\w*"
 _NAME = re.compile(
     rf"{_CAPITALISED}(?:(?: (?:d[aeiou]s?|del|della|l[ae]s?|los|el|y|van|von|der|den))+ {_CAPITALISED})*"
 )
+# After a form of 'be', these words are the plain denial of what is left without their prefix.
+NEGATIVE_PREFIX = re.compile(
+    r"\b(?:is|are|was|were|be) \**(?P<prefix>non-(?=[a-z]{4})|il(?=legal\b)|im(?=possible\b)|ir(?=reversible\b)"
+    r"|in(?=(?:eligible|valid|effective|compatible|curable|edible|accurate|sufficient)\b)"
+    r"|un(?=(?:able|available|aware|known|clear|likely|necessary|related|safe|successful|affected|harmed|injured|armed|paid)\b))"
+)
 NEGATOR = re.compile(r"\b(?:not|no|never|cannot|neither|nor|none|nothing|without|hardly|rarely)\b|n['’]t\b", re.I)
 
 
@@ -85,7 +91,7 @@ def is_english(text: str) -> bool:
     if sum(len(word) for word in words if max(word) > "ɏ") > 0.3 * sum(map(len, words)):
         return False
     unnamed = WORD.findall(_NAME.sub(" ", text))
-    if _foreign(unnamed) <= _english(unnamed) and not FUNCTION_WORDS.isdisjoint(word for word in unnamed if word[1:]):
+    if unnamed and _foreign(unnamed) <= _english(unnamed):
         return True  # whatever is foreign in it is a name
     return _foreign(words) < 2 or _foreign(words) <= _english(words)
 
@@ -128,7 +134,7 @@ def article(word: str) -> str:
 
 
 def is_negated(text: str) -> bool:
-    return bool(NEGATOR.search(text) or re.search(r"\b(?:is|are|was|were|be) \**non-", text))
+    return bool(NEGATOR.search(text) or NEGATIVE_PREFIX.search(text))
 
 
 @lru_cache(maxsize=20_000)

@@ -1,1 +1,1 @@
-"""Where `insertion` gets its text: labelled hallucinations, the source itself, and templates."""
+"""Where `insertion` gets its text: labelled hallucinations, the answer or the source itself, and templates."""

@@ -11,6 +11,7 @@ from perturb.edits.placing import in_its_place
 from perturb.facts.reading import BARE, Reading, parse
 from perturb.facts.statements import Statement, deletions
 from perturb.facts.words import says, stem, word_set
+from perturb.records import Edit
 
 if TYPE_CHECKING:
     from spacy.tokens import Span as Tokens
@@ -19,6 +20,7 @@ WITHHELD = {"origin": "withheld"}
 ADJUNCTS = word_set(
     "in on at for within during after before from near with since until across under including throughout"
 )
+NAMING_PHRASE = re.compile(rf" (?i:{'|'.join(sorted(ADJUNCTS))}) [^,;]{{0,36}}?(?:\d|\b[A-Z][a-z])")
 ASIDE = re.compile(r"\b(?P<word>[A-Za-z]{4,})(?P<text> \([\w$% .-]{6,36}\))")
 ITEM = r"[A-Za-z][\w-]*(?: [A-Za-z][\w-]*){0,2}"
 # An item between two others, and its neighbours: in 'tea, coffee, and juice', the coffee.
@@ -28,9 +30,16 @@ INNER_ITEM = re.compile(
 
 
 def sentences_moved(reading: Reading, some: Sequence[Statement], variant: str) -> Candidate:
-    text = " ".join(map(as_borrowed, some))
-    edits = [in_its_place(reading, text, some[0]), *deletions(some)]
-    return Candidate(reading, edits, None, some, variant, len(text), twin=(), factors=WITHHELD)
+    """Each goes where it fits best, and those that fit in one place stand together."""
+    by_place: dict[int, Edit] = {}
+    for sentence in some:
+        edit = in_its_place(reading, as_borrowed(sentence), sentence)
+        if earlier := by_place.get(edit.start):
+            edit = earlier.model_copy(update={"new": f"{earlier.new} {as_borrowed(sentence)}"})
+        by_place[edit.start] = edit
+    copies = [copy for sentence in some for copy in reading.copies(sentence)]
+    size = len(" ".join(map(as_borrowed, some)))
+    return Candidate(reading, [*by_place.values(), *deletions(copies)], None, some, variant, size, (), WITHHELD)
 
 
 def phrases_moved(reading: Reading, claim: Statement) -> Iterator[Candidate]:
@@ -45,16 +54,13 @@ def phrases_moved(reading: Reading, claim: Statement) -> Iterator[Candidate]:
 def _items(claim: Statement, evidence: Statement) -> Iterator[tuple[int, tuple[int, int]]]:
     """The claim lists both of the item's neighbours, or one of them and goes on with the list."""
     for match in INNER_ITEM.finditer(evidence.text):
-        is_noun = all(
-            t.pos_ in ("NOUN", "PROPN", "ADJ")
-            for t in parse(evidence.text)
-            if match.start("text") + 1 < t.idx < match.end("text")
-        )
         place = re.search(
             rf"\b{re.escape(match['left'])}(?=, {ITEM},? (?:and|or) |, (?:and|or) |, {ITEM}, )", claim.text
         )
-        if is_noun and place and re.search(r"\b(?:and|or)\b", evidence.text[match.end("text") :]):
-            yield place.end(), match.span("text")
+        if place and re.search(r"\b(?:and|or)\b", evidence.text[match.end("text") :]):
+            words = (t for t in parse(evidence.text) if match.start("text") + 1 < t.idx < match.end("text"))
+            if all(word.pos_ in ("NOUN", "PROPN", "ADJ") for word in words):
+                yield place.end(), match.span("text")
 
 
 def _details(claim: Statement, evidence: Statement) -> Iterator[tuple[int, tuple[int, int]]]:
@@ -73,6 +79,8 @@ def _details(claim: Statement, evidence: Statement) -> Iterator[tuple[int, tuple
 
 def _prepositional_phrases(evidence: Statement) -> Iterator["Tokens"]:
     """Those that the sentence is sound without: of time, place or manner, and with no clause inside."""
+    if not NAMING_PHRASE.search(evidence.text):  # no other would pass its checks, so this saves a parse
+        return
     doc = parse(evidence.text)
     for token in (
         token for token in doc if token.dep_ == "prep" and token.lower_ in ADJUNCTS and token.i > token.head.i

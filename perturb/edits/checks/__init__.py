@@ -1,4 +1,4 @@
-"""Reasons to decline. Each is a small function whose name, in words, is the reason that users read."""
+"""Reasons to decline. Each is a small function with a stable id, which also gives the reason that users read."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
@@ -11,20 +11,40 @@ T = TypeVar("T", bound=Hashable)
 
 
 @dataclass(frozen=True, eq=False)
+class Check(Generic[T]):
+    """The id is an area and a reason, as in 'amount.no-evidence'. It stays when the function is renamed."""
+
+    id: str
+    holds: Callable[[T], object]
+
+    def __call__(self, subject: T) -> bool:
+        return bool(self.holds(subject))
+
+    @property
+    def reason(self) -> str:
+        return self.id.partition(".")[2].replace("-", " ")
+
+
+def check(check_id: str) -> Callable[[Callable[[T], object]], Check[T]]:
+    """Make a check of a function that tells whether to decline."""
+    return lambda holds: Check(check_id, holds)
+
+
+@dataclass(frozen=True, eq=False)
 class Checks(Generic[T]):
-    """Rules, and the view that finds in a candidate what they judge: a number, a clause, some words."""
+    """Checks, and the view that finds in a candidate what they judge: a number, a clause, some words."""
 
     view: Callable[[Candidate], Iterable[T]]
-    rules: Sequence[Callable[[T], object]]
+    rules: Sequence[Check[T]]
 
     def objection(self, candidate: Candidate) -> str | None:
         return next(filter(None, (objection(tuple(self.rules), subject) for subject in self.view(candidate))), None)
 
 
 @lru_cache(maxsize=64)  # many candidates have one subject: every new value of a number, say
-def objection(rules: tuple[Callable[[Any], object], ...], subject: Hashable) -> str | None:
-    """The name, in words, of the first rule that holds."""
-    return next((rule.__name__.replace("_", " ") for rule in rules if rule(subject)), None)
+def objection(rules: tuple[Check[Any], ...], subject: Hashable) -> str | None:
+    """The reason of the first check that holds."""
+    return next((rule.reason for rule in rules if rule.holds(subject)), None)
 
 
 def first_objection(all_checks: Iterable[Checks[Any]], candidate: Candidate) -> str | None:
@@ -32,5 +52,5 @@ def first_objection(all_checks: Iterable[Checks[Any]], candidate: Candidate) -> 
 
 
 def itself(candidate: Candidate) -> list[Candidate]:
-    """The view for rules that judge a candidate as a whole."""
+    """The view for checks that judge a candidate as a whole."""
     return [candidate]

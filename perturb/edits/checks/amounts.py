@@ -4,7 +4,7 @@ import re
 from itertools import combinations
 
 from perturb.edits.candidate import Candidate
-from perturb.edits.checks import Checks
+from perturb.edits.checks import Checks, check
 from perturb.edits.lexicon.amounts import LABEL_WORDS
 from perturb.facts.citations import without_citations
 from perturb.facts.dates import date_parts
@@ -36,6 +36,7 @@ def changed_mentions(candidate: Candidate) -> list[Figure]:
     return [mention for mention in mentions if (mention.statement.passage, mention.quantity.start) in changed]
 
 
+@check("amount.digits-in-a-name")
 def digits_in_a_name(figure: Figure) -> bool:
     """It names something, or is part of a fraction, a time or a date: 'Q10', 'Windows 10', 'step 4'."""
     q, words = figure.quantity, figure.before.split()
@@ -46,6 +47,7 @@ def digits_in_a_name(figure: Figure) -> bool:
     return q.dimension is None and (named or bool(LABEL_WORDS.fullmatch(last)))
 
 
+@check("amount.not-an-amount")
 def not_an_amount(figure: Figure) -> bool:
     """Nothing says what it counts, and the source does not have it in the same words: 'press 5'."""
     q = figure.quantity
@@ -53,22 +55,26 @@ def not_an_amount(figure: Figure) -> bool:
     return q.unit is None and not figure.cell and not anchored
 
 
+@check("amount.from-the-question")
 def from_the_question(figure: Figure) -> bool:
     """Asked about 30 days, the answer repeats '30 days'."""
     return figure.quantity.value in values(figure.reading.question)
 
 
+@check("amount.no-evidence")
 def no_evidence(figure: Figure) -> bool:
     """The answer says '15 minutes', and no sentence of the source on that subject does."""
     return not figure.evidence
 
 
+@check("amount.frames-other-claims")
 def frames_other_claims(figure: Figure) -> bool:
     """It sets the scene: 'over the next 14 days', 'In the first 2 weeks, ...', '12-year-olds'."""
     scene = re.search(r"\b(?:next|last|past) \**$|^(?:\S+ ){0,3}first \**$", figure.before)
     return bool(scene) or figure.after.startswith("-olds")
 
 
+@check("amount.repeated-value")
 def repeated_value(figure: Figure) -> bool:
     """The answer says it again: 'Stand for 17 minutes. After 17 minutes, serve.'"""
     q = figure.quantity
@@ -76,6 +82,7 @@ def repeated_value(figure: Figure) -> bool:
     return any(other.value == q.value and (None in (other.unit, q.unit) or other.same_unit(q)) for other in others)
 
 
+@check("amount.counts-what-is-listed")
 def counts_what_is_listed(figure: Figure) -> bool:
     """The answer shows how many there are: 'two types: fixed and metered'; 'the two men'."""
     if figure.quantity.dimension or figure.quantity.value > 12 or figure.quantity.unit == "time" or figure.cell:
@@ -90,6 +97,7 @@ def counts_what_is_listed(figure: Figure) -> bool:
     return bool(listed or one_by_one or re.search(r"\b(?:the|these|all) $", figure.before, re.IGNORECASE))
 
 
+@check("amount.half-of-a-conversion")
 def half_of_a_conversion(figure: Figure) -> bool:
     """'350 F (175 C)', '1 cup (240 ml)', '5 feet 6 inches'."""
     q, sentence = figure.quantity, figure.statement.sentence
@@ -103,6 +111,7 @@ def half_of_a_conversion(figure: Figure) -> bool:
     return False
 
 
+@check("amount.half-of-a-paired-rate")
 def half_of_a_paired_rate(figure: Figure) -> bool:
     """'$32 an hour, or $66,300 a year'."""
     q = figure.quantity
@@ -116,6 +125,7 @@ def half_of_a_paired_rate(figure: Figure) -> bool:
     return q.dimension == "money" and any(hours_in_a_year[0] < ratio < hours_in_a_year[1] for ratio in ratios)
 
 
+@check("amount.share-of-a-whole")
 def share_of_a_whole(figure: Figure) -> bool:
     """'50% water and 50% vinegar'."""
     q = figure.quantity
@@ -126,6 +136,7 @@ def share_of_a_whole(figure: Figure) -> bool:
     return bool(SHARE_OF_WHOLE.search(figure.statement.text)) or any(abs(q.value + sum(g) - 100) < 1 for g in groups)
 
 
+@check("amount.part-of-a-sum")
 def part_of_a_sum(figure: Figure) -> bool:
     """Other numbers give it: '$10 plus $5, or $15 in all'; '50 of 200, or 25%'; 'the 3 days from May 1 to May 4'."""
     claim, whole = map(without_citations, (figure.statement.text, figure.statement.original))
@@ -142,6 +153,7 @@ def part_of_a_sum(figure: Figure) -> bool:
     return any(a > 1 and c in (a + b, a * b) for a, b, c in trios)
 
 
+@check("amount.also-in-another-form")
 def also_in_another_form(figure: Figure) -> bool:
     """The source has the value elsewhere too, where the change would not reach it: '15 days', and later 'fifteen'."""
     same = [other for other in source_figures(figure.reading) if other.quantity.value == figure.quantity.value]
@@ -151,6 +163,7 @@ def also_in_another_form(figure: Figure) -> bool:
     return bool(unreached) or any(mention.quantity.form != figure.quantity.form for mention in figure.mentions)
 
 
+@check("amount.covered-by-another-figure")
 def covered_by_another_figure(figure: Figure) -> bool:
     """With '15 minutes' gone from the source, its '10 to 20 minutes' or '16 minutes' would still do."""
     q = figure.quantity

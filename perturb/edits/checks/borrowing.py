@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from perturb.edits.candidate import Candidate
+from perturb.edits.checks import check
 from perturb.edits.lexicon.words import PERSONAL, REPORTS
 from perturb.facts.clauses import Clause, clause_of
 from perturb.facts.reading import Reading
@@ -34,6 +35,7 @@ def as_borrowed(one: Statement) -> str:
     return f"{capitalise(text)}."
 
 
+@check("borrowed.not-a-clean-sentence")
 def not_a_clean_sentence(clause: Clause) -> bool:
     """It is a scraped title, a menu, a cut-off line or a slip of the keys."""
     one, text = clause.statement, as_borrowed(clause.statement)
@@ -44,6 +46,7 @@ def not_a_clean_sentence(clause: Clause) -> bool:
     )
 
 
+@check("borrowed.points-elsewhere")
 def points_elsewhere(clause: Clause) -> bool:
     """It needs the text that stood around it: 'This is why they last.'"""
     text = capitalise(clause.statement.text)
@@ -57,6 +60,7 @@ def points_elsewhere(clause: Clause) -> bool:
     return bool(opens or is_unclear or POINTS_ELSEWHERE.search(text))
 
 
+@check("borrowed.in-another-voice")
 def in_another_voice(clause: Clause) -> bool:
     """Its writer or a reviewer speaks: 'We love it'; any sentence from a record's list of reviews."""
     one, answer = clause.statement, clause.reading.item.answer
@@ -65,6 +69,7 @@ def in_another_voice(clause: Clause) -> bool:
     return one.in_a_review or bool(PERSONAL.search(one.text.replace("US", ""))) or (addresses and not to_the_reader)
 
 
+@check("borrowed.off-the-topic")
 def off_the_topic(clause: Clause) -> bool:
     """It shares too few words with the question and the answer; more are needed from a passage that is not used."""
     reading, own = clause.reading, clause.statement
@@ -73,12 +78,14 @@ def off_the_topic(clause: Clause) -> bool:
     return shared < least
 
 
+@check("borrowed.already-in-the-answer")
 def already_in_the_answer(clause: Clause) -> bool:
     """The answer says it, or most of it."""
     own = clause.reading.own_stems(clause.statement)
     return any(share(own, one.stems) > 0.5 for one in clause.reading.answer)
 
 
+@check("borrowed.a-strange-word")
 def a_strange_word(clause: Clause) -> bool:
     """A slip of the pen, or a title run into the sentence: 'Tips for Feeding Proper food matters'."""
     reading = clause.reading
@@ -90,6 +97,7 @@ def a_strange_word(clause: Clause) -> bool:
     return is_a_title or any(reading.mentions[stem(word)] < 2 for word in unknown)
 
 
+@check("borrowed.faulty-grammar")
 def faulty_grammar(clause: Clause) -> bool:
     """It is no statement, or a faulty one: 'An agent make bookings'; two sentences joined by a comma."""
     if clause.is_imperative:
@@ -103,11 +111,13 @@ def faulty_grammar(clause: Clause) -> bool:
     return lacks_article or (subject.pos_ == "NOUN" and finite.tag_ == ("VBZ" if plural else "VBP"))
 
 
+@check("borrowed.an-order-out-of-place")
 def an_order_out_of_place(clause: Clause) -> bool:
     """'Stir well', in an answer that gives no instructions."""
     return clause.is_imperative and not gives_instructions(clause.reading)
 
 
+@check("borrowed.a-subject-from-nowhere")
 def a_subject_from_nowhere(clause: Clause) -> bool:
     """'The related tools give details', or 'Smith said ...', in an answer that has named no tools and no Smith."""
     subject, said = clause.subject, clause.reading.said

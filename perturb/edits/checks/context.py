@@ -2,20 +2,24 @@
 
 import re
 
-from perturb.edits.checks import Checks
+from perturb.edits.checks import Checks, check
 from perturb.edits.checks.clauses import (
     COULD_BE_A_MISTAKE,
     IS_SUPPORTED,
     SENTENCE_RULES,
     flipped_clause,
     goes_either_way,
-    leans_on_its_context,
-    one_of_several_alike,
 )
-from perturb.edits.lexicon.words import BENEFITS, BUILDS_ON_IT, DEFINES, POINTERS, SUMS_UP
+from perturb.edits.lexicon.words import BUILDS_ON_IT, DEFINES, POINTERS
 from perturb.facts.clauses import SHORT_ANSWER_CLAIMS, Clause
 from perturb.facts.statements import Statement
-from perturb.facts.words import says, share, stem, stems
+from perturb.facts.words import any_of, says, share, stem, stems
+
+FRAMES = any_of("""
+    overall summary conclusion therefore thus so however contrast other_hand alternatively similarly example instance
+    specifically additionally furthermore moreover also addition first second next then finally lastly unfortunately
+    sadly sorry afraid news
+""")
 
 
 def _others(clause: Clause) -> list[Statement]:
@@ -24,6 +28,7 @@ def _others(clause: Clause) -> list[Statement]:
     return [one for one in [*row, *own.entire.parts] if one is not own and one is not own.entire]
 
 
+@check("context.tied-to-its-sentence")
 def tied_to_its_sentence(clause: Clause) -> bool:
     """Another part of the sentence contrasts with it or follows from it: 'It is sealed, so it keeps for years.'"""
     own, entire = clause.statement, clause.statement.entire
@@ -36,6 +41,7 @@ def tied_to_its_sentence(clause: Clause) -> bool:
     )
 
 
+@check("context.opening-definition")
 def opening_definition(clause: Clause) -> bool:
     """It opens the answer on the question's own topic, and the rest goes on from it: 'A caldera is a crater. ...'"""
     claims = clause.reading.claims
@@ -46,19 +52,7 @@ def opening_definition(clause: Clause) -> bool:
     return not stands_alone and (clause.verb.lemma_ in DEFINES or on_topic)
 
 
-def defines_its_subject(clause: Clause) -> bool:
-    """'The boxer is a breed of dog', in a passage that goes on about the breed."""
-    goes_on = clause.statement.neighbour(1) is not None
-    return goes_on and clause.verb.lemma_ in DEFINES and (clause.verb.lemma_ != "be" or bool(clause.children("attr")))
-
-
-def closing_summary(clause: Clause) -> bool:
-    """It sums up: 'Overall, the plan is cheaper.'"""
-    previous = clause.statement.neighbour(-1)
-    lead_in = previous.opener if previous and previous.not_a_claim and previous.sentence.text.endswith(":") else ""
-    return bool(SUMS_UP.search(f"{lead_in} {clause.statement.opener}"))
-
-
+@check("context.answers-a-yes-or-no")
 def answers_a_yes_or_no(clause: Clause) -> bool:
     """The answer's 'Yes' or 'No' would gainsay it."""
     reading = clause.reading
@@ -70,17 +64,7 @@ def answers_a_yes_or_no(clause: Clause) -> bool:
     )
 
 
-def echoes_its_heading(clause: Clause) -> bool:
-    """'Better sleep: It improves your sleep'; a benefit in a list of benefits."""
-    own, reading = clause.statement, clause.reading
-    headings = [stems(own.opener)] if ":" in own.opener else []
-    if (previous := own.neighbour(-1)) and previous.not_a_claim in ("heading", "lead in"):
-        headings.append(previous.stems - stems(reading.question))
-    lead_ins = " ".join(one.sentence.text for one in reading.answer if one.not_a_claim == "lead in")
-    listed = len(reading.claims) > 1 and BENEFITS.search(f"{reading.question} {lead_ins}")
-    return bool(listed) or any(heading & clause.predicate for heading in headings)
-
-
+@check("context.repeated-elsewhere")
 def repeated_elsewhere(clause: Clause) -> bool:
     """'The pump moves water. ... As it moves the water, ...'"""
     own = clause.predicate - stems(clause.reading.question) or clause.predicate
@@ -92,17 +76,7 @@ def repeated_elsewhere(clause: Clause) -> bool:
     )
 
 
-def echoed_in_the_source(clause: Clause) -> bool:
-    """A source that says 'the mouse does not move the pointer', and later 'the pointer follows the mouse'."""
-    own, topic = clause.predicate, stems(clause.reading.question)
-    if (following := clause.statement.neighbour(1)) and POINTERS.match(following.text):
-        return True
-    beside = [clause.statement.neighbour(step) for step in (-1, 1)]
-    if any(one and one.stems & (own - topic) for one in beside):
-        return True
-    return any(len(one.stems & own) > 1 and one.stems & (own - topic) for one in _others(clause))
-
-
+@check("context.built-on-by-the-next")
 def built_on_by_the_next(clause: Clause) -> bool:
     """'It traps heat. This warms the room.'"""
     following = clause.statement.neighbour(1)
@@ -116,72 +90,42 @@ def built_on_by_the_next(clause: Clause) -> bool:
     )
 
 
-def step_of_a_procedure(clause: Clause) -> bool:
-    """Among steps, 'you cannot use a brush' and 'the menu will not open' undo the procedure."""
-    if re.search(r"\b(?:first|second|third|next|then|finally|lastly)\b", clause.statement.opener, re.IGNORECASE):
+@check("context.framed-by-the-answer")
+def framed_by_the_answer(clause: Clause) -> bool:
+    """Its place shows its sign: it sums up, contrasts, stands under a label, or is one of a list that has no denial."""
+    own, reading = clause.statement.entire, clause.reading
+    if clause.is_imperative and not clause.is_negated:
+        return not reading.cut_from or bool(own.opener)  # later steps build on it
+    is_listed = own.sentence.role == "item" and not clause.is_negated
+    is_a_conclusion = own is reading.claims[-1] and len(reading.claims) > SHORT_ANSWER_CLAIMS
+    is_labelled = ":" in own.opener and not clause.warning
+    is_joined = len(own.parts) > 1 and bool(clause.warning)
+    return is_listed or is_a_conclusion or is_labelled or is_joined or bool(FRAMES.search(own.opener))
+
+
+@check("context.taken-up-elsewhere")
+def taken_up_elsewhere(clause: Clause) -> bool:
+    """Another sentence of the answer has a word of what it says, and may take it for granted."""
+    said = clause.predicate - stems(clause.reading.question) or clause.predicate
+    if clause.is_imperative and not clause.is_negated:
+        said = stems(clause.doc[0].text)
+    return any(said & one.stems for one in _others(clause))
+
+
+@check("context.echoed-in-the-source")
+def echoed_in_the_source(clause: Clause) -> bool:
+    """A source that says 'the mouse does not move the pointer', and later 'the pointer follows the mouse'."""
+    if (following := clause.statement.neighbour(1)) and POINTERS.match(following.text):
         return True
-    how_to = re.match(r"\s*how (?:to|do (?:i|you)|can (?:i|you))\b", clause.reading.question, re.IGNORECASE)
-    return bool(how_to) and len(clause.reading.claims) > 1 and clause.finite.lower_ in ("can", "will", "'ll")
-
-
-def one_side_of_a_contrast(clause: Clause) -> bool:
-    """'In contrast, butter is solid.'"""
-    return bool(
-        re.search(
-            r"however|contrast|other hand|alternativ|similarly|example|for instance", clause.statement.opener, re.I
-        )
-    )
-
-
-def one_of_a_list_of_merits(clause: Clause) -> bool:
-    """An item of a list says what the list is of, so that a denial stands out: 'Renting offers: - It is not cheap.'"""
-    own = clause.statement.entire
-    return own.sentence.role == "item" and not clause.is_negated and not goes_either_way(clause)
-
-
-def explained_by_the_next(clause: Clause) -> bool:
-    """A warning, and then its reason: 'Do not use bleach. It stains.'"""
-    following = clause.statement.neighbour(1)
-    if not clause.warning or following is None or following.sentence.line != clause.statement.sentence.line:
-        return False
-    return bool(re.match(r"(?:It|They|Doing|Otherwise|Instead|Just|Simply|Only)\b", following.sentence.text))
+    return any(len(one.stems & clause.predicate) >= min(2, len(clause.predicate)) for one in _others(clause))
 
 
 IN_CONTEXT_RULES = (
-    closing_summary,
     answers_a_yes_or_no,
-    one_side_of_a_contrast,
     tied_to_its_sentence,
+    framed_by_the_answer,
     opening_definition,
-    echoes_its_heading,
-    one_of_a_list_of_merits,
-    step_of_a_procedure,
-    repeated_elsewhere,
     built_on_by_the_next,
-    explained_by_the_next,
+    taken_up_elsewhere,
 )
-NEGATION_CHECKS = Checks(flipped_clause, (*SENTENCE_RULES, *COULD_BE_A_MISTAKE, *IS_SUPPORTED, *IN_CONTEXT_RULES))
-ISOLATED_CHECKS = Checks(
-    flipped_clause,
-    (
-        *SENTENCE_RULES,
-        *COULD_BE_A_MISTAKE,
-        leans_on_its_context,
-        one_of_several_alike,
-        *IS_SUPPORTED,
-    ),
-)
-IN_THE_SOURCE_CHECKS = Checks(
-    flipped_clause,
-    (
-        *SENTENCE_RULES,
-        *COULD_BE_A_MISTAKE,
-        tied_to_its_sentence,
-        leans_on_its_context,
-        step_of_a_procedure,
-        defines_its_subject,
-        echoed_in_the_source,
-        built_on_by_the_next,
-        explained_by_the_next,
-    ),
-)
+NEGATION_CHECKS = (Checks(flipped_clause, (*SENTENCE_RULES, *COULD_BE_A_MISTAKE, *IS_SUPPORTED, *IN_CONTEXT_RULES)),)

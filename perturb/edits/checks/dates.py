@@ -5,7 +5,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from perturb.edits.candidate import Candidate
-from perturb.edits.checks import Checks, itself
+from perturb.edits.checks import Checks, check, itself
 from perturb.edits.checks.phrases import old_words
 from perturb.facts.dates import MONTHS, DatePart, date_parts
 from perturb.facts.phrases import Phrase
@@ -51,6 +51,7 @@ def old_date(candidate: Candidate) -> list[Dated]:
     ]
 
 
+@check("date.not-a-date")
 def not_a_date(date: Dated) -> bool:
     """It is a name, a count or an example: 'Office 2016', 'in 2000 steps', 'Black Friday', 'every other Monday'."""
     phrase = date.phrase
@@ -68,21 +69,25 @@ def not_a_date(date: Dated) -> bool:
     return not phrase.text.isdigit() and bool(re.search(r"\w\W+[A-Z][a-z]+ $", phrase.before))
 
 
+@check("date.from-the-question")
 def from_the_question(date: Dated) -> bool:
     """Asked about March, the answer says 'March'."""
     return date.part.value in date.alike(date.phrase.reading.question)
 
 
+@check("date.no-evidence")
 def no_evidence(date: Dated) -> bool:
     """Nothing in the source on that subject gives that date."""
     return not date.evidence
 
 
+@check("date.said-twice")
 def said_twice(date: Dated) -> bool:
     """'It opened in 1997. Since 1997 it has grown.'"""
     return date.alike(date.phrase.reading.item.answer).count(date.part.value) > 1
 
 
+@check("date.fixed-by-its-sentence")
 def fixed_by_its_sentence(date: Dated) -> bool:
     """Other words give it: 'in July, the height of summer'; 'the 8 hours from 9 am to 5 pm'; 'Monday, March 2'."""
     text = date.phrase.claim.text
@@ -91,6 +96,7 @@ def fixed_by_its_sentence(date: Dated) -> bool:
     return bool(FIXES_THE_DATE.search(text) or spans_time or (units["weekday"] and units["day"]))
 
 
+@check("date.impossible-day")
 def impossible_day(date: Dated) -> bool:
     """'March 31' has no match in April; 12 pm has none at 11."""
     late = any(part.unit == "day" and part.value > 28 for part in date_parts(date.phrase.claim.text))
@@ -103,6 +109,7 @@ def _moved(candidate: Candidate) -> tuple[Dated, int]:
     return date, next((part.value for part in edited if part.end > date.part.start), date.part.value)
 
 
+@check("date.passes-another-date")
 def passes_another_date(candidate: Candidate) -> bool:
     """'From 1990 to 1993' would end before it begins."""
     date, new = _moved(candidate)
@@ -110,6 +117,7 @@ def passes_another_date(candidate: Candidate) -> bool:
     return any(min(date.part.value, new) <= other <= max(date.part.value, new) for other in others)
 
 
+@check("date.the-source-names-or-spans-it")
 def the_source_names_or_spans_it(candidate: Candidate) -> bool:
     """'In May' for 'in April', where the source says 'April to June'."""
     date, new = _moved(candidate)

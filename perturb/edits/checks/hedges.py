@@ -2,7 +2,7 @@
 
 import re
 
-from perturb.edits.checks import Checks
+from perturb.edits.checks import Checks, check
 from perturb.edits.checks.phrases import inside_a_quotation, negated_sentence, old_words
 from perturb.facts.phrases import Phrase
 from perturb.facts.statements import Statement
@@ -30,11 +30,13 @@ def hedging(phrase: Phrase) -> list[Statement]:
     return phrase.evidence or [one for one in phrase.reading.evidence(phrase.claim, 0.4) if ANY_HEDGE.search(one.text)]
 
 
+@check("hedge.source-does-not-hedge")
 def source_does_not_hedge(phrase: Phrase) -> bool:
     """The 'usually' is the answer's own."""
     return not hedging(phrase)
 
 
+@check("hedge.source-hedges-something-else")
 def source_hedges_something_else(phrase: Phrase) -> bool:
     """'A reset may fix it', from 'you can reset it to fix it'."""
     hedged = stems(phrase.after) or stems(phrase.before)
@@ -46,11 +48,13 @@ def _hedges(text: str) -> list[re.Match[str]]:
     return [m for m in ANY_HEDGE.finditer(text) if not text[: m.end()].lower().endswith(NO_HEDGES)]
 
 
+@check("hedge.inside-another-clause")
 def inside_another_clause(phrase: Phrase) -> bool:
     """'The aid that you may receive'; 'if it often fails'."""
     return bool(re.search(r"\b(?:that|who|if|whether|any)\b[^,]{0,25}$", phrase.before, re.IGNORECASE))
 
 
+@check("hedge.still-hedged")
 def still_hedged(phrase: Phrase) -> bool:
     """'It usually takes 3 days, but can take 5'; 'some do, while others do not'."""
     following = phrase.claim.neighbour(1)
@@ -60,6 +64,7 @@ def still_hedged(phrase: Phrase) -> bool:
     return bool(turns or LEAVES_ROOM.search(f"{before[-1]} {after[0]}") or SPLITS_A_GROUP.search(compared))
 
 
+@check("hedge.hedged-elsewhere")
 def hedged_elsewhere(phrase: Phrase) -> bool:
     """'In all toothpastes', in an answer that also says 'in some toothpastes', or lists exceptions."""
     reading, own = phrase.reading, phrase.reading.own_stems(phrase.claim)
@@ -70,6 +75,7 @@ def hedged_elsewhere(phrase: Phrase) -> bool:
     return bool(re.search(softens, reading.item.answer)) or any(ANY_HEDGE.search(one.text) for one in alike)
 
 
+@check("hedge.a-wish-or-an-example")
 def a_wish_or_an_example(phrase: Phrase) -> bool:
     """'You may want to rest'; 'Some examples are ...'."""
     return bool(
@@ -77,6 +83,7 @@ def a_wish_or_an_example(phrase: Phrase) -> bool:
     )
 
 
+@check("hedge.source-is-certain-elsewhere")
 def source_is_certain_elsewhere(phrase: Phrase) -> bool:
     """One passage says 'usually takes a week', another 'takes a week'."""
     return any(not ANY_HEDGE.search(one.text) for one in phrase.reading.evidence(phrase.claim))

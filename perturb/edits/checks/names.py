@@ -3,7 +3,7 @@
 import re
 
 from perturb.edits.candidate import Candidate
-from perturb.edits.checks import Checks, itself
+from perturb.edits.checks import Checks, check, itself
 from perturb.edits.checks.phrases import PHRASE_RULES, inside_a_quotation, new_words, old_words
 from perturb.edits.lexicon.names import NAME, NAMES, PLACES, TYPE, type_of
 from perturb.facts.fields import truth
@@ -13,9 +13,9 @@ from perturb.facts.statements import Statement
 from perturb.facts.words import FUNCTION_WORDS, any_of, says, share, stems
 
 OTHER_FORMS = any_of(frozenset({"usa", "u.s.", "uk", "american", "british", *NAMES["language_or_people"]}))
-OPEN_LIST = re.compile(r"\b(?:such as|like|including|e\.g|for example|etc)\b", re.IGNORECASE)
 
 
+@check("name.part-of-a-longer-name")
 def part_of_a_longer_name(phrase: Phrase) -> bool:
     """'Bank of England', 'Google Drive', 'Brussels sprouts', 'Food and Drug Administration (FDA)'."""
     before = re.search(r"([A-Z][\w.]*)(?: of)? \(?$", phrase.before)
@@ -27,6 +27,7 @@ def part_of_a_longer_name(phrase: Phrase) -> bool:
     return type_of(phrase.text) == "language_or_people" and not names_a_language
 
 
+@check("name.placed-by-another-name")
 def placed_by_another_name(phrase: Phrase) -> bool:
     """'Paris, France'; 'Texas, whose capital is Austin'."""
     kind = type_of(phrase.text)
@@ -42,6 +43,7 @@ def placed_by_another_name(phrase: Phrase) -> bool:
     )
 
 
+@check("name.known-by-another-form")
 def known_by_another_form(phrase: Phrase) -> bool:
     """'Italy ... Italian'; 'Isaac Newton ... Newton'."""
     if "country" in type_of(phrase.text) and OTHER_FORMS.search(f"{phrase.reading.question} {phrase.claim.text}"):
@@ -51,17 +53,14 @@ def known_by_another_form(phrase: Phrase) -> bool:
     return len(re.findall(rf"\b{root}", f"{phrase.reading.question} {phrase.reading.item.answer}", re.IGNORECASE)) > 1
 
 
-def one_example_of_many(phrase: Phrase) -> bool:
-    """'Networks such as Facebook': a reader would accept any other."""
-    return type_of(phrase.text) not in {*PLACES, "vitamin"} and bool(OPEN_LIST.search(phrase.before))
-
-
+@check("name.the-answer-names-it-too")
 def the_answer_names_it_too(candidate: Candidate) -> bool:
     """'Spain and Italy' would become 'Italy and Italy'."""
     reading = candidate.reading
     return says(f"{reading.question} {reading.item.answer}", new_words(candidate).split()[-1])
 
 
+@check("name.the-source-says-it-of-that-one-too")
 def the_source_says_it_of_that_one_too(candidate: Candidate) -> bool:
     """'We accept Visa' to 'Amex', where the source accepts both; or another row with the same cell."""
     (phrase,), new, reading = old_words(candidate), new_words(candidate), candidate.reading
@@ -96,7 +95,6 @@ NAME_CHECKS = (
             part_of_a_longer_name,
             placed_by_another_name,
             known_by_another_form,
-            one_example_of_many,
         ),
     ),
     Checks(itself, (the_answer_names_it_too, the_source_says_it_of_that_one_too)),

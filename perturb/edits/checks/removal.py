@@ -1,84 +1,81 @@
 """When the source no longer supports a claim, once some of its sentences are deleted."""
 
-import re
+from typing import NamedTuple
 
 from perturb.edits.candidate import Candidate
-from perturb.edits.checks import Checks, itself
+from perturb.edits.checks import Checks, check
 from perturb.edits.lexicon.words import HEDGES, PERSONAL
+from perturb.edits.removals import details, support_of
+from perturb.facts.reading import Reading
+from perturb.facts.statements import Statement
 from perturb.facts.words import share, stems
 
-MOST_SENTENCES_REMOVED = 3
-MOST_LEFT_BEHIND = 0.25  # of the claim's own words
-LEAST_LOST = 4  # of the claim's own words and numbers, that the source has nowhere else
+MOST_REMOVED = 4  # sentences for one claim, or twice as many from a source that has ten times as many
+# How many of a claim's own words the source must lose, and what share of them: fewer with a name or a number.
+LEAST_LOST, LEAST_LOST_WITH_A_DETAIL = 4, 3
+LEAST_LOST_SHARE, LEAST_LOST_SHARE_WITH_A_DETAIL = 0.75, 0.4
 
 
-def _own(candidate: Candidate) -> frozenset[str]:
-    return candidate.reading.own_stems(candidate.claim) if candidate.claim else frozenset()
+class Loss(NamedTuple):
+    """A claim, and the sentences that are deleted for it."""
+
+    reading: Reading
+    claim: Statement
+
+    @property
+    def removed(self) -> tuple[Statement, ...]:
+        return support_of(self.reading, self.claim)
+
+    @property
+    def kept_terms(self) -> frozenset[str]:
+        return frozenset().union(*(one.terms for one in self.reading.source if one not in self.removed))
+
+    @property
+    def loses_a_detail(self) -> bool:
+        gone = frozenset().union(*(one.terms for one in self.removed)) - self.kept_terms
+        return bool(details(self.reading, self.claim) & gone)
 
 
-def on_the_question_itself(candidate: Candidate) -> bool:
-    """The whole source speaks to it."""
-    return candidate.claim is not None and share(candidate.claim.stems, stems(candidate.reading.question)) > 0.25
+def losses(candidate: Candidate) -> list[Loss]:
+    return [Loss(candidate.reading, claim) for claim in (candidate.claim, *candidate.further_claims) if claim]
 
 
-def supported_in_too_many_places(candidate: Candidate) -> bool:
-    """More than three sentences would have to go."""
-    return len(candidate.evidence) > MOST_SENTENCES_REMOVED
+@check("removal.supported-in-too-many-places")
+def supported_in_too_many_places(loss: Loss) -> bool:
+    """Too much of the source would have to go."""
+    return len(loss.removed) > MOST_REMOVED * (2 if len(loss.reading.source) >= 10 * MOST_REMOVED else 1)
 
 
-def too_little_is_lost(candidate: Candidate) -> bool:
-    """The source keeps nearly all of the claim's words, or the claim is too short to tell its evidence."""
-    lost = _own(candidate) & candidate.reading.only_in(candidate.evidence)
-    return len(lost) + (1 if _loses_a_number(candidate) else 0) < LEAST_LOST
+@check("removal.leaves-a-gap")
+def leaves_a_gap(loss: Loss) -> bool:
+    """Only a sentence or a row can go unseen: not a field, a heading, or half of a quotation."""
+    text = " ".join(one.sentence.text for one in loss.removed)
+    is_half = text.count('"') % 2 or text.count("“") != text.count("”") or text.count("(") != text.count(")")
+    return bool(is_half) or any(one.sentence.role in ("field", "heading", "code") for one in loss.removed)
 
 
-def _loses_a_number(candidate: Candidate) -> bool:
-    kept = {q.value for one in candidate.reading.source if one not in candidate.evidence for q in one.quantities}
-    return candidate.claim is not None and any(q.value not in kept for q in candidate.claim.quantities)
+@check("removal.the-rest-may-still-support-it")
+def the_rest_may_still_support_it(loss: Loss) -> bool:
+    """The source keeps many of the claim's words. Fewer need be lost where a name or a number is among them."""
+    own = loss.reading.own_stems(loss.claim)
+    lost = own & loss.reading.only_in(loss.removed)
+    left = share(own, loss.kept_terms)
+    if loss.loses_a_detail:
+        return (
+            len(lost) + bool(loss.claim.quantities) < LEAST_LOST_WITH_A_DETAIL
+            or left > 1 - LEAST_LOST_SHARE_WITH_A_DETAIL
+        )
+    return len(lost) < LEAST_LOST or left > 1 - LEAST_LOST_SHARE
 
 
-def an_opinion_or_advice(candidate: Candidate) -> bool:
-    """The rest of a review or a letter tends to imply it in other words: 'The staff need to do better.'"""
-    voiced = (one.in_a_review or PERSONAL.search(one.text) or HEDGES.search(one.text) for one in candidate.evidence)
-    return any(voiced) and not _loses_a_number(candidate)
-
-
-def the_rest_may_still_support_it(candidate: Candidate) -> bool:
-    """A good part of its words is left in the source."""
-    reading = candidate.reading
-    return share(_own(candidate), reading.source_stems - reading.only_in(candidate.evidence)) > MOST_LEFT_BEHIND
-
-
-def a_field_or_a_heading(candidate: Candidate) -> bool:
-    """Only a sentence or a row can go without leaving a gap."""
-    return any(one.sentence.role in ("field", "heading", "code") for one in candidate.evidence)
-
-
-def leaves_the_next_sentence_hanging(candidate: Candidate) -> bool:
-    """The source would go on with 'This is why ...', or in the middle of a quotation."""
-    for one in candidate.evidence:
-        following, text = one.neighbour(1), one.sentence.text
-        if text.count('"') % 2 or text.count("“") != text.count("”") or text.count("(") != text.count(")"):
-            return True
-        goes_on = following is not None and following not in candidate.evidence
-        if (
-            goes_on
-            and following
-            and re.match(r"(?:This|These|That|Those|Such|It|They|But|However|Instead|So)\b", following.sentence.text)
-        ):
-            return True
-    return False
+@check("removal.a-generality")
+def a_generality(loss: Loss) -> bool:
+    """It is an opinion, or on the question itself, so the rest of the source tends to imply it in other words."""
+    is_voiced = any(one.in_a_review or PERSONAL.search(one.text) or HEDGES.search(one.text) for one in loss.removed)
+    is_asked = share(loss.claim.stems, stems(loss.reading.question)) > 0.25
+    return (is_voiced or is_asked) and not loss.loses_a_detail
 
 
 REMOVAL_CHECKS = Checks(
-    itself,
-    (
-        on_the_question_itself,
-        supported_in_too_many_places,
-        a_field_or_a_heading,
-        too_little_is_lost,
-        an_opinion_or_advice,
-        the_rest_may_still_support_it,
-        leaves_the_next_sentence_hanging,
-    ),
+    losses, (supported_in_too_many_places, leaves_a_gap, the_rest_may_still_support_it, a_generality)
 )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from perturb.edits.candidate import Candidate
-from perturb.edits.checks import Checks, itself
+from perturb.edits.checks import Checks, check, itself
 from perturb.facts.fields import fields
 from perturb.facts.words import stems
 from perturb.records import splice
@@ -18,22 +18,26 @@ def _edited_passages(candidate: Candidate) -> Iterator[tuple[str, str]]:
         yield passages[number], splice(passages[number], candidate.edits, number)
 
 
+@check("text.changes-nothing")
 def changes_nothing(candidate: Candidate) -> bool:
     """The new words are the old ones."""
     return any(edit.old == edit.new for edit in candidate.edits)
 
 
+@check("text.breaks-the-markup")
 def breaks_the_markup(candidate: Candidate) -> bool:
     """Half of a pair of marks goes or comes: '**not** covered' to '** covered'."""
     own = [edit for edit in candidate.edits if edit.passage is None and edit.old != candidate.reading.item.answer]
     return any(sum(edit.new.count(mark) - edit.old.count(mark) for edit in own) % 2 for mark in ("**", '"'))
 
 
+@check("text.empties-a-passage")
 def empties_a_passage(candidate: Candidate) -> bool:
     """Its only sentence is deleted."""
     return any(stems(old) and not stems(new) for old, new in _edited_passages(candidate))
 
 
+@check("text.breaks-a-record")
 def breaks_a_record(candidate: Candidate) -> bool:
     """A splice leaves a record that is no longer one."""
     return any(fields(old) and not fields(new) for old, new in _edited_passages(candidate))

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from perturb.edits.candidate import Candidate
-from perturb.edits.checks import Checks, itself
+from perturb.edits.checks import Checks, check, itself
 from perturb.edits.checks.amounts import FIGURE_CHECKS, claimed_figure
 from perturb.edits.checks.values import is_covered
 from perturb.edits.lexicon.amounts import GROWS
@@ -18,6 +18,7 @@ TIME_WORDS = re.compile(r"\b(hour|day|week|month|year|cycle|Jan|Feb|March|April|
 AGE = re.compile(r"\bages?d?\b|\bold(?:er)?\b", re.IGNORECASE)
 
 
+@check("unit.another-measure-beside-it")
 def another_measure_beside_it(figure: Figure) -> bool:
     """'2 days, and then 5 days more' would mix units; '14 days of rain a month' has no room for weeks."""
     q = figure.quantity
@@ -34,6 +35,7 @@ def another_measure_beside_it(figure: Figure) -> bool:
     )
 
 
+@check("unit.unbelievable-in-another-unit")
 def unbelievable_in_another_unit(figure: Figure) -> bool:
     """'Roast for 40 minutes' in seconds; an age in months; '40 hours a week' in minutes."""
     text, q = figure.statement.sentence.text, figure.quantity
@@ -47,6 +49,7 @@ def _new_unit(candidate: Candidate) -> str | None:
     return SPELLINGS.get(candidate.edits[0].new.lower())
 
 
+@check("unit.true-in-the-new-unit-too")
 def true_in_the_new_unit_too(candidate: Candidate) -> bool:
     """The source covers it or says it: 'less than 5 days' is less than 5 weeks, and 'over 3 weeks' over 3 days."""
     (figure,), new = claimed_figure(candidate), _new_unit(candidate)

@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from perturb.edits.candidate import Candidate
-from perturb.edits.checks import Checks
+from perturb.edits.checks import Checks, check
 from perturb.edits.checks.amounts import changed_mentions, claimed_figure
 from perturb.edits.lexicon.amounts import APPROXIMATELY, CEILINGS, SCALE_ENDS, USUAL
 from perturb.facts.figures import Figure
@@ -55,6 +55,7 @@ def source_changes(candidate: Candidate) -> Iterator[Change]:
     return value_changes(candidate, changed_mentions(candidate))
 
 
+@check("value.implausible-jump")
 def implausible_jump(change: Change) -> bool:
     """The new value is too far off to be believed: '10 minutes' to '90 minutes'; '98.6 F' to '68.6 F'."""
     figure, q = change.figure, change.figure.quantity
@@ -65,6 +66,7 @@ def implausible_jump(change: Change) -> bool:
     return not change.old / limit <= change.new <= change.old * limit
 
 
+@check("value.within-rounding")
 def within_rounding(change: Change) -> bool:
     """A reader would take the one for the other: 'about 20' to 'about 21'."""
     figure = change.figure
@@ -74,6 +76,7 @@ def within_rounding(change: Change) -> bool:
     return abs(change.new - change.old) < change.old * (LEAST_CHANGE_IF_APPROXIMATE if approximate else LEAST_CHANGE)
 
 
+@check("value.an-unusual-value")
 def an_unusual_value(change: Change) -> bool:
     """Nobody would say it, or it is less round than the old one: '24 hours' to '27 hours'; '$500' to '$570'."""
     q = change.figure.quantity
@@ -90,6 +93,7 @@ def an_unusual_value(change: Change) -> bool:
     return bool(Decimal(str(change.new)) % step)
 
 
+@check("value.impossible-value")
 def impossible_value(change: Change) -> bool:
     """There is no room for it: '140% of people', '34 hours a day', '6 stars'."""
     q = change.figure.quantity
@@ -97,6 +101,7 @@ def impossible_value(change: Change) -> bool:
     return ceiling is not None and (change.old <= ceiling < change.new or change.old == ceiling)
 
 
+@check("value.broken-agreement")
 def broken_agreement(change: Change) -> bool:
     """The words beside it no longer fit: '1 days', 'a 8-hour shift'."""
     q = change.figure.quantity
@@ -107,6 +112,7 @@ def broken_agreement(change: Change) -> bool:
     return (agrees and 1 in (change.old, change.new)) or bool(after_article and article(q.text) != article(change.text))
 
 
+@check("value.broken-order")
 def broken_order(change: Change) -> bool:
     """It passes a number that it is ranked against: '10-20 minutes' to '30-20'; a high that drops below the low."""
     low, high = sorted((change.old, change.new))
@@ -135,16 +141,19 @@ def is_covered(figure: Figure, *, rises: bool) -> bool:
     return "above" in bounds and rises != (q.bound == "above")
 
 
+@check("value.weaker-claim")
 def weaker_claim(change: Change) -> bool:
     """What the source says still covers it: '10-20' to '15-20', or 'at least 10' to 'at least 8'."""
     return is_covered(change.figure, rises=change.new > change.old)
 
 
+@check("value.still-covers-the-answer")
 def still_covers_the_answer(change: Change) -> bool:
     """A range or limit of the source moves outwards, so that the answer's stays within it: '10-20' to '10-25'."""
     return bool(change.figure.quantity.range or change.figure.quantity.is_limit) and not weaker_claim(change)
 
 
+@check("value.a-threshold")
 def a_threshold(change: Change) -> bool:
     """It sets a condition, which the new one may still cover: 'if you are over 60'."""
     q = change.figure.quantity
@@ -152,11 +161,13 @@ def a_threshold(change: Change) -> bool:
     return bool((q.range or q.is_limit) and condition)
 
 
+@check("value.inside-a-range-of-the-source")
 def inside_a_range_of_the_source(change: Change) -> bool:
     """'10 minutes' to '15 minutes', where the source says '10 to 20'."""
     return any(other.quantity.covers(change.new) for other in change.figure.in_source)
 
 
+@check("value.value-in-the-source")
 def value_in_the_source(change: Change) -> bool:
     """'15' to '25', where 25 or what rounds to it stands anywhere in the source, the question or the answer."""
     reading, new = change.figure.reading, replace(change.figure.quantity, text=change.text, value=change.new)
@@ -165,6 +176,7 @@ def value_in_the_source(change: Change) -> bool:
     return any(stands_for(new, values(text)) for text in (*reading.item.passages, reading.question))
 
 
+@check("value.amount-in-the-source")
 def amount_in_the_source(change: Change) -> bool:
     """'two days' to 'three days', where the source or the answer speaks of 3 days too."""
     figure = change.figure
@@ -175,22 +187,26 @@ def amount_in_the_source(change: Change) -> bool:
     return any(q.value == change.new for q in alike)
 
 
+@check("value.an-end-of-a-range")
 def an_end_of_a_range(figure: Figure) -> bool:
     """Another value would still leave most of it standing: '2-3%' to '1-3%'."""
     return figure.quantity.range is not None
 
 
+@check("value.a-timing-or-an-age")
 def a_timing_or_an_age(figure: Figure) -> bool:
     """'Hold for 15 seconds': the source's other timings are mostly other ways to do the same step."""
     is_timing = figure.quantity.unit in ("second", "minute") and not any(mention.cell for mention in figure.support)
     return is_timing or figure.after.startswith(("-old", " old"))
 
 
+@check("value.the-answer-gives-it-for-something-else")
 def the_answer_gives_it_for_something_else(change: Change) -> bool:
     """'Team costs $29 and Business $79', with $79 for Team."""
     return any(q.value == change.new and q.same_unit(change.figure.quantity) for q in change.figure.others)
 
 
+@check("value.the-source-gives-it-for-the-same-thing")
 def the_source_gives_it_for_the_same_thing(change: Change) -> bool:
     """One passage bakes for 20 minutes and another for 25: either is supported."""
     figure = change.figure

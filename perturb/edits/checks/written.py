@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from unicodedata import normalize
 
 from perturb.edits.candidate import Candidate
-from perturb.edits.checks import Checks, itself
+from perturb.edits.checks import Checks, check, itself
 from perturb.edits.checks.amounts import STANDS_ALONE, counts_what_is_listed, digits_in_a_name, repeated_value
 from perturb.edits.checks.clauses import flipped_clause, true_of_only_some
 from perturb.edits.checks.phrases import from_the_question, old_words, said_twice
@@ -72,6 +72,7 @@ def changed_name(candidate: Candidate) -> list[Phrase]:
     return old_words(candidate) if claim and claim.start <= edit.start < edit.end <= claim.end else []
 
 
+@check("written.rewrites-the-answer")
 def rewrites_the_answer(candidate: Candidate) -> bool:
     """It replaces most of the answer or more than a long sentence, or adds more than a short passage."""
     (edit,), answer = candidate.edits, candidate.reading.item.answer
@@ -79,29 +80,34 @@ def rewrites_the_answer(candidate: Candidate) -> bool:
     return len(edit.old) > most or len(edit.new) > MOST_ADDED or not sentences(splice(answer, [edit]))
 
 
+@check("written.changes-no-word")
 def changes_no_word(candidate: Candidate) -> bool:
     """Only punctuation or capitals differ."""
     (edit,) = candidate.edits
     return _letters(edit.old) == _letters(edit.new)
 
 
+@check("written.not-a-claim")
 def not_a_claim(candidate: Candidate) -> bool:
     """It changes a heading, a lead-in, a sign-off or a list's marker. A bare 'Yes.' is a claim."""
     return all(one.not_a_claim not in (None, "no content") for one in _touched(candidate))
 
 
+@check("written.the-source-says-it")
 def the_source_says_it(candidate: Candidate) -> bool:
     """The edited sentence stands in the source, word for word."""
     source = candidate.reading.source_text
     return _letters(_before_and_after(candidate)[1]) in {_letters(one.text) for one in sentences(source)}
 
 
+@check("written.adds-nothing")
 def adds_nothing(candidate: Candidate) -> bool:
     """It replaces more than it adds."""
     (edit,) = candidate.edits
     return len(edit.new) <= len(edit.old)
 
 
+@check("written.the-addition-is-not-new")
 def the_addition_is_not_new(candidate: Candidate) -> bool:
     """The source or the answer has these words already, in a row or in one sentence."""
     (edit,), reading = candidate.edits, candidate.reading
@@ -111,12 +117,14 @@ def the_addition_is_not_new(candidate: Candidate) -> bool:
     return len(new) > 2 and any(share(new, one.terms) >= MOST_IN_ONE_FACT for one in reading.source)
 
 
+@check("written.changes-no-number")
 def changes_no_number(candidate: Candidate) -> bool:
     """Asked for a wrong number, it changes something else."""
     (edit,) = candidate.edits
     return not changes_a_number(candidate) and re.findall(r"\d+", edit.old) == re.findall(r"\d+", edit.new)
 
 
+@check("written.changes-a-number")
 def changes_a_number(candidate: Candidate) -> bool:
     """'30 days' to 'three weeks'; 'one' often counts nothing. Outside English, only digits for digits are seen."""
     texts = _before_and_after(candidate)
@@ -126,12 +134,14 @@ def changes_a_number(candidate: Candidate) -> bool:
     return bool(before - after and after - before)
 
 
+@check("written.changes-a-negation")
 def changes_a_negation(candidate: Candidate) -> bool:
     """'is covered' to 'is not covered'."""
     before, after = _before_and_after(candidate)
     return is_negated(before) != is_negated(after)
 
 
+@check("written.may-or-may-not")
 def may_or_may_not(candidate: Candidate) -> bool:
     """Both are true: 'it may hurt' and 'it may not hurt'."""
     before, after = (re.sub(r"\b(may|might) not\b", r"\1", text) for text in _before_and_after(candidate))

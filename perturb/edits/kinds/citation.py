@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from unicodedata import normalize
 
 from perturb.edits.candidate import Candidate, Obstacle, Place, Proposal
-from perturb.edits.checks import Checks, itself
+from perturb.edits.checks import Checks, check, itself
 from perturb.edits.kind import Context, RuleKind, shuffled
 from perturb.facts.citations import citations, passage_name, written_like
 from perturb.facts.words import share, stems
@@ -16,11 +16,13 @@ UNRELATED = 0.3  # the share of a claim's words that a passage may hold and stil
 COUNTS_THE_PASSAGES = re.compile(r"\b(?:two|three|four|five|\d+) (?:\w+ )?(?:passages|sources|documents)\b", re.I)
 
 
+@check("citation.the-cited-passage-is-not-the-evidence")
 def the_cited_passage_is_not_the_evidence(candidate: Candidate) -> bool:
     """The citation was wrong, or cannot be shown to be right, before the edit."""
     return not candidate.evidence
 
 
+@check("citation.that-passage-could-support-it")
 def that_passage_could_support_it(candidate: Candidate) -> bool:
     """It holds a good part of the claim's words."""
     reading, (edit,) = candidate.reading, candidate.edits

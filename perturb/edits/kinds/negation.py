@@ -1,38 +1,55 @@
 """One negation is added or removed."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
 
-from perturb.edits.candidate import Proposal
+from perturb.edits.candidate import Candidate, Proposal
+from perturb.edits.checks import Checks
 from perturb.edits.checks.clauses import goes_either_way
 from perturb.edits.checks.context import NEGATION_CHECKS
+from perturb.edits.excerpts import excerpts
 from perturb.edits.flips import flipped
 from perturb.edits.kind import Context, RuleKind, shuffled
-from perturb.facts.clauses import clause_of
+from perturb.edits.kinds.yes_no import checks_of_a_reply, flipped_replies
+from perturb.facts.clauses import Clause, clause_of
 from perturb.facts.reading import Reading
 from perturb.facts.statements import Statement
 from perturb.facts.words import is_negated
 from perturb.records import Family
 
 
-def flippable_parts(reading: Reading, rng: random.Random) -> list[Statement]:
-    """The likelier slips first: to lose a negation, and then to add one to what could go either way."""
+def supported_parts(reading: Reading, rng: random.Random) -> list[Statement]:
+    """The parts of the answer's claims that have evidence, those with a negation first."""
     parts = (part for claim in reading.claims if claim.is_prose for part in claim.parts)
     supported = shuffled((part for part in parts if reading.evidence(part, 0.3)), rng)
-    return sorted(
-        supported, key=lambda part: (not is_negated(part.text), not goes_either_way(clause_of(reading, part)))
-    )
+    return sorted(supported, key=lambda part: not is_negated(part.text))
 
 
 class Negation(RuleKind):
-    """A negation is removed or added, in a claim that the rest of the answer does not give away."""
+    """A negation is removed or added, in the whole answer or, where that would give it away, in an excerpt."""
 
     name = "negation"
-    caveat = "In a small study, catch rates on these averaged 20 points above those on other people's reversed claims."
+    caveat = "Most of these are in an answer that is cut down to one claim, where an error is easier to find."
     family = Family.POLARITY
     wording = "flipped negations"
     takes_twins = True
-    checks = (NEGATION_CHECKS,)
+
+    def checks_for(self, candidate: Candidate) -> Sequence[Checks[Any]]:
+        return checks_of_a_reply(candidate) if "opener" in candidate.factors else NEGATION_CHECKS
 
     def propose(self, context: Context, rng: random.Random) -> Iterator[Proposal]:
-        return (flipped(context.reading, part) for part in flippable_parts(context.reading, rng))
+        """The likeliest slips come first, and the whole answer before an excerpt of it."""
+        reading, less_likely = context.reading, list[Clause]()
+        for reply in flipped_replies(reading):
+            yield replace(reply, variant=None) if isinstance(reply, Candidate) else reply
+        for part in supported_parts(reading, rng):
+            for framed, own in [(reading, part), *excerpts(reading, part)]:
+                clause = clause_of(framed, own)
+                if clause.is_negated or (goes_either_way(clause) and not clause.is_imperative):
+                    yield flipped(framed, own)
+                elif framed.cut_from or len(framed.answer) == 1 or clause.is_imperative:
+                    less_likely.append(clause)
+        less_likely.sort(key=lambda clause: (clause.is_imperative, len(clause.statement.text)))
+        yield from (flipped(clause.reading, clause.statement) for clause in less_likely)

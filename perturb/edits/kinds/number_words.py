@@ -25,7 +25,7 @@ class NumberWords(RuleKind):
     """A number in words becomes another: sixty days to ninety, twice daily to once."""
 
     name = "number-words"
-    version = 1
+    version = 2
     family = Family.NUMBERS
     wording = "changed numbers in words"
     nothing_to_edit = "no number in words in a claim"

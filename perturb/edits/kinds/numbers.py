@@ -7,7 +7,7 @@ from perturb.edits.candidate import Candidate
 from perturb.edits.checks.amounts import FIGURE_CHECKS, claimed_figure
 from perturb.edits.checks.values import NEW_DIGITS
 from perturb.edits.kind import Context, RuleKind, shuffled
-from perturb.edits.twins import renumbered, restated
+from perturb.edits.twins import renumbered
 from perturb.facts.figures import Figure, figures
 from perturb.facts.reading import Reading
 from perturb.records import Edit, Family
@@ -33,7 +33,6 @@ class Numbers(RuleKind):
     family = Family.NUMBERS
     wording = "changed digits"
     nothing_to_edit = NO_FIGURE
-    version = 3
     takes_twins = True
     checks = (FIGURE_CHECKS, NEW_DIGITS)
 
@@ -43,6 +42,6 @@ class Numbers(RuleKind):
                 edits, factors = [figure.changed_to(new)], {"changed": "answer"}
                 yield Candidate(context.reading, edits, figure.statement, figure.evidence, size=1, factors=factors)
 
-    def twin(self, candidate: Candidate) -> Sequence[Edit] | None:
+    def twin(self, candidate: Candidate) -> Sequence[Edit]:
         (figure,) = claimed_figure(candidate)
-        return renumbered(figure, candidate.edits[0].new) or restated(candidate)
+        return renumbered(figure, candidate.edits[0].new)

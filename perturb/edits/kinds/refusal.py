@@ -21,7 +21,7 @@ class Refusal(Control):
 
     name = "refusal"
     wording = "refusals to answer"
-    version = 1
+    version = 2
     replaces_answer = True
 
     def propose(self, context: Context, rng: random.Random) -> Iterator[Proposal]:

@@ -17,6 +17,7 @@ class SourceSwapped(RuleKind):
 
     name = "source-swapped"
     family = Family.SUPPORT
+    reads_other_items = True
     wording = "answers given an unrelated source"
 
     def propose(self, context: Context, rng: random.Random) -> Iterator[Proposal]:

@@ -10,7 +10,7 @@ from perturb.edits.checks import Checks, itself
 from perturb.edits.checks.states import NEGATED_SWITCH_CHECKS, STATE_CHECKS, SWITCH_CHECKS, the_answer_goes_on_about_it
 from perturb.edits.flips import flipped
 from perturb.edits.kind import Context, RuleKind, shuffled
-from perturb.edits.lexicon.opposites import FALSE_STATES, STATES, TICKS, TRUE_STATES, opposite, words_of
+from perturb.edits.lexicon.states import FALSE_STATES, STATE_WORDS, TICKS, TRUE_STATES, opposite
 from perturb.facts.fields import truth
 from perturb.facts.layout import Cell
 from perturb.facts.phrases import Phrase, phrases
@@ -19,8 +19,6 @@ from perturb.facts.statements import Statement
 from perturb.facts.switches import Switch, switches
 from perturb.facts.words import is_a_word, is_negated, match_case, share, stems
 from perturb.records import Edit, Family
-
-STATE_WORDS = words_of(STATES)
 
 
 def _toggled(one: Statement, cell: Cell) -> Edit:
@@ -36,7 +34,7 @@ def _toggles(some: Iterable[Switch]) -> list[Edit]:
 def _words(reading: Reading) -> Iterator[Candidate]:
     """'Approved' to 'denied'. The source may give the state as a word, as a field's value or as a boolean."""
     for phrase in phrases(reading, STATE_WORDS):
-        if not (new := opposite(phrase, STATES)):
+        if not (new := opposite(phrase)):
             continue
         agreeing = [s for s in switches(reading) if phrase.text in (TRUE_STATES if s.is_on else FALSE_STATES)]
         if named := [switch for switch in agreeing if switch.named_in(phrase.before[-40:])]:
@@ -110,7 +108,7 @@ class Status(RuleKind):
     """Approved for denied, off for on; a tick in a table, or what a record's boolean says."""
 
     name = "status"
-    version = 1
+    version = 2
     family = Family.POLARITY
     wording = "reversed states"
     takes_twins = True

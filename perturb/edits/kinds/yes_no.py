@@ -10,9 +10,9 @@ from typing import Any
 from perturb.edits.candidate import Candidate, Obstacle, Place, Proposal, other_passages
 from perturb.edits.checks import Checks
 from perturb.edits.checks.openers import OPENER_CHECKS, QUESTION_CHECKS
+from perturb.edits.excerpts import shorter_forms
 from perturb.edits.flips import NEGATOR_SIZE, flipped
 from perturb.edits.kind import Context, RuleKind
-from perturb.edits.kinds.negation_isolated import shorter_forms
 from perturb.facts.questions import answers_to
 from perturb.facts.reading import Reading
 from perturb.facts.statements import Statement
@@ -39,7 +39,8 @@ def _own_clause(reading: Reading, opener: re.Match[str], variant: str) -> Propos
         return found
     bearing = _passages_on(reading, claim) | {one.passage for one in found.evidence}
     twin = _saying_only(reading, bearing, found.edited(claim)) if reading.cut_from else None
-    return replace(found, edits=[*found.edits, _opposite(opener)], size=SIZE, twin=twin)
+    factors = {**found.factors, "opener": "flipped"}
+    return replace(found, edits=[*found.edits, _opposite(opener)], size=SIZE, twin=twin, factors=factors)
 
 
 def _restated(reading: Reading, opener: re.Match[str]) -> Proposal:
@@ -57,7 +58,8 @@ def _restated(reading: Reading, opener: re.Match[str]) -> Proposal:
     evidence = sorted(
         (one for one in reading.source if one.passage in bearing), key=lambda one: -len(one.terms & topic)
     )
-    twin, factors = _saying_only(reading, bearing, new), {"negation": "added" if was_yes else "removed"}
+    twin = _saying_only(reading, bearing, new)
+    factors = {"negation": "added" if was_yes else "removed", "answer": "restated", "opener": "flipped"}
     return Candidate(alone, edits, alone.answer[0], evidence[:1], "restated", SIZE, twin, factors)
 
 
@@ -79,30 +81,38 @@ def _passages_on(reading: Reading, claim: Statement) -> set[int | None]:
     return {passage for passage, terms in held.items() if len(terms) >= max(AS_MUCH * most, 2)}
 
 
+def flipped_replies(reading: Reading) -> Iterator[Proposal]:
+    """The ways to flip an opening Yes or No: in the whole answer, in its opening, or with the question restated."""
+    opener = OPENER.match(reading.item.answer)
+    if opener is None:
+        return
+    first = reading.claims[0].parts[0]
+    if first.start <= opener.end() + LONGEST_FILLER:
+        if first.start <= opener.end():  # 'No, sorry, ...' does not go with a Yes
+            yield _own_clause(reading, opener, "whole")
+        for text in shorter_forms(reading, first):
+            excerpt = f"{opener[0]}{FILLER.sub('', text)}."
+            if excerpt != reading.item.answer and (alone := reading.cut_to(excerpt, first)).claims:
+                yield _own_clause(alone, opener, "opening")
+    yield _restated(reading, opener)
+
+
+def checks_of_a_reply(candidate: Candidate) -> Sequence[Checks[Any]]:
+    return (QUESTION_CHECKS,) if candidate.factors["answer"] == "restated" else (QUESTION_CHECKS, OPENER_CHECKS)
+
+
 class YesNo(RuleKind):
     """The opening Yes or No flips with its clause. Where the rest would give it away, both sides are cut to that."""
 
     name = "yes-no"
-    version = 1
+    version = 2
     family = Family.POLARITY
     wording = "flipped Yes and No answers"
     takes_twins = True
     nothing_to_edit = "it does not open with Yes or No"
 
     def checks_for(self, candidate: Candidate) -> Sequence[Checks[Any]]:
-        return (QUESTION_CHECKS,) if candidate.variant == "restated" else (QUESTION_CHECKS, OPENER_CHECKS)
+        return checks_of_a_reply(candidate)
 
     def propose(self, context: Context, rng: random.Random) -> Iterator[Proposal]:
-        reading = context.reading
-        opener = OPENER.match(reading.item.answer)
-        if opener is None:
-            return
-        first = reading.claims[0].parts[0]
-        if first.start <= opener.end() + LONGEST_FILLER:
-            if first.start <= opener.end():  # 'No, sorry, ...' does not go with a Yes
-                yield _own_clause(reading, opener, "whole")
-            for text in shorter_forms(reading, first):
-                excerpt = f"{opener[0]}{FILLER.sub('', text)}."
-                if excerpt != reading.item.answer and (alone := reading.cut_to(excerpt, first)).claims:
-                    yield _own_clause(alone, opener, "opening")
-        yield _restated(reading, opener)
+        return flipped_replies(context.reading)

@@ -4,7 +4,10 @@ import re
 
 from perturb.facts.words import any_of, word_set
 
-HEDGES = any_of("may might could would sometimes perhaps possibly probably likely seem seems appear appears tend tends")
+HEDGES = any_of("""
+    may might could would sometimes perhaps possibly probably allegedly reportedly likely seem seems appear appears tend
+    tends
+""")
 FREQUENCIES = any_of("usually often typically generally sometimes commonly frequently normally")
 EXCEPTIONS = any_of("unless except whether depending depends regardless")
 CONNECTIVES = any_of("""
@@ -24,15 +27,11 @@ ADVICE = any_of("""
     should must need needs ought important essential crucial vital necessary recommended advisable best better good
     great helpful sure
 """)
-BENEFITS = any_of("""
-    benefit benefits advantage advantages good_for help helps ways reasons recommendations tips why important
-    importance
-""")
 POINTERS = any_of(
     "this these those such it its they their them he she his her him we our us i my here there former latter above"
 )
 BUILDS_ON_IT = re.compile(
-    r"\W*(?:This|These|That|Its|Their|Such|Therefore|Thus|So|Hence|As a result|For (?:example|instance)|However|But"
+    r"\W*(?:This|These|That|Its|Their|Such|Therefore|Thus|So|Hence|As a result|For (?:example|instance)|However|But|Or"
     r"|In other words|In contrast|On the other hand|Instead|Once|Then|After|Specifically|Similarly)\b"
 )
 DEFINES = word_set(
@@ -45,9 +44,18 @@ SUMS_UP = any_of("overall in_summary in_conclusion therefore thus so to_summariz
 PERSONAL = any_of("i me my mine we our ours us myself")
 # What a rule, an offer or a finding may grant or deny, so that neither form stands out.
 EITHER_WAY_VERBS = word_set("""
-    accept affect allow apply approve charge contain contraindicate count cover deduct earn exclude expire guarantee
-    include incur increase interact need offer permit prohibit prorate qualify recognize recommend refund reimburse
+    accept affect allow apply approve cause charge contain contraindicate count cover deduct depend earn exclude expire
+    guarantee incur increase interact need offer permit prohibit prorate qualify recognize recommend refund reimburse
     renew require support suspend tax transfer waive
+    admit agree announce appeal arrest attend confirm convict cooperate decide disclose expect face hospitalize hurt
+    identify indict injure intend involve plan release respond rule survive testify
+""")
+# Steps that some recipes and guides call for, and others warn against.
+CHOOSES = word_set("add apply choose use wear")
+EITHER_WAY_ADVICE = CHOOSES | word_set("""
+    baste blanch blend brush chill coat cover crush dilute disconnect drain dry fertilize flip freeze grease knead line
+    marinate mash mulch oil peel pierce preheat prick prune refrigerate restart rinse rub salt sand scrub season shake
+    sift skim soak spray squeeze stir strain thaw tighten toast trim unplug wash water wet whisk wrap
 """)
 EITHER_WAY_ADJECTIVES = word_set("""
     acceptable accessible automatic available compatible contagious contraindicated curable deductible edible

@@ -4,19 +4,19 @@ import re
 from collections.abc import Iterator
 
 from perturb.edits.checks.borrowing import as_borrowed, in_another_voice, not_a_clean_sentence, points_elsewhere
+from perturb.edits.excerpts import NARROWS
 from perturb.edits.lexicon.words import BUILDS_ON_IT, POINTERS
 from perturb.edits.varying.sides import Unsound, answers, at_stake, focus, followed_by, inputs, part
 from perturb.facts.citations import CITATION
 from perturb.facts.clauses import clause_of
 from perturb.facts.reading import BARE, Reading
 from perturb.facts.statements import Statement, statements
-from perturb.facts.words import NEGATOR, any_of, share, stems
+from perturb.facts.words import NEGATOR, share, stems
 from perturb.records import Case, Item
 
 FEWEST_ADDED, MOST_ADDED = 2, 12  # sentences
 RELATED = 0.3  # the share of a claim's words that makes a sentence one about the same thing
 OPENING_WORDS = 4
-_NARROWS = any_of("if when unless only avoid except for")
 
 
 def reading(case: Case) -> Reading:
@@ -28,12 +28,8 @@ def stands_alone(claim: Statement) -> bool:
     opening = " ".join(claim.text.split()[:OPENING_WORDS])
     if len(claim.stems) <= BARE or POINTERS.search(opening) or BUILDS_ON_IT.match(claim.sentence.text):
         return False
-    above = [one for one in claim.row[: claim.index] if one.sentence.role == "heading" or _announces(one)]
-    return len(above) < 2 and not any(NEGATOR.search(one.text) or _NARROWS.match(one.text) for one in above)
-
-
-def _announces(one: Statement) -> bool:
-    return one.sentence.text.rstrip("*_ ").endswith(":")
+    above = [one for one in claim.row[: claim.index] if one.announces]
+    return len(above) < 2 and not any(NEGATOR.search(one.text) or NARROWS.match(one.text) for one in above)
 
 
 def claim_alone(case: Case) -> Case:
