@@ -3,11 +3,13 @@
     python -m benchmarks.blind DATA
 
 Word 1- to 3-grams and logistic regression over sentences; an answer scores as its worst sentence. On each shape its
-threshold flags 5% of the supported answers, and it is then audited like any other detector.
+threshold flags 5% of the held-out supported answers. It gives a twin the score of its edit, so it can catch only edits
+that have no twin.
 """
 
-import tempfile
+from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 
 import click
@@ -16,11 +18,12 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
-import perturb
-from benchmarks.shapes import DEVELOPMENT, SHAPES, cases_of, items_of, path_of
+from benchmarks.shapes import DEVELOPMENT, SHAPES, cases_of, held_out_cases, part_of
+from benchmarks.sheets import markdown
+from perturb import Case
 from perturb.facts.sentences import sentences
 
-KINDS = ("insertion", "negation", "yes-no", "authority", "numbers", "number-swap", "status")
+KINDS = ("numbers", "negation", "insertion")
 FALSE_ALARMS = 0.05
 
 
@@ -28,7 +31,7 @@ def texts(answer: str) -> list[str]:
     return [sentence.text for sentence in sentences(answer)] or [answer]
 
 
-def trained(cases: Sequence[perturb.Case]) -> Callable[[str], float]:
+def trained(cases: Sequence[Case]) -> Callable[[str], float]:
     untouched = {text for case in cases for text in texts(case.answer)}
     edited = sorted({text for case in cases for text in texts(case.edited_answer or "")} - untouched)
     model = make_pipeline(
@@ -38,39 +41,28 @@ def trained(cases: Sequence[perturb.Case]) -> Callable[[str], float]:
     return lambda answer: float(model.predict_proba(texts(answer))[:, 1].max())
 
 
-def audit(path: Path, score: Callable[[str], float], kinds: Sequence[str]) -> perturb.Run:
-    def blind(question: str | None, passages: list[str], answer: str) -> float:
-        return score(answer)
-
-    clean = [score(item.answer) for item in items_of(path) if not item.hallucinated]
-    settings = {"high": "unsupported", "threshold": float(np.quantile(clean, 1 - FALSE_ALARMS, method="higher"))}
-    with tempfile.TemporaryDirectory() as folder:
-        return perturb.run(data=path, kinds=kinds, n="all", detectors=[(blind, settings)], out=folder, cache=False)
+def counts(cases: Sequence[Case], flags: Callable[[str], bool]) -> tuple[int, int, int]:
+    """The cases whose original passes, those of them whose edit is flagged, and those of these with no twin."""
+    eligible = [case for case in cases if not flags(case.answer)]
+    flagged = [case for case in eligible if flags(case.edited_answer or "")]
+    return len(eligible), len(flagged), sum(not case.twin_passages for case in flagged)
 
 
 @click.command()
 @click.argument("data", type=click.Path(path_type=Path))
 def main(data: Path) -> None:
-    cases = cases_of(data / DEVELOPMENT, KINDS)
-    on_all, on_insertions = trained(cases), trained([case for case in cases if case.kind == "insertion"])
-    columns = []
+    score = cache(trained(cases_of(data / DEVELOPMENT, KINDS)))
+    rows, caught = {kind: [f"`{kind}`"] for kind in KINDS}, Counter[str]()
     for shape in SHAPES:
-        summary = audit(path_of(data, shape), on_all, KINDS).summary
-        (alone,) = audit(path_of(data, shape), on_insertions, ["insertion"]).summary["results"]
-        caught = [
-            f"{row['newly_flagged']}/{row['eligible']}" if row["n"] else "–"
-            for row in [alone, *sorted(summary["results"], key=lambda row: KINDS.index(row["kind"]))]
-        ]
-        columns.append([shape, "--:", *caught, f"{summary['ranking'][0]['net']:+.1%}"])
-    names = [
-        "caught",
-        "---",
-        "`insertion`, trained on that alone",
-        *(f"`{kind}`" for kind in KINDS),
-        "its ranking `net`",
-    ]
-    for row in zip(names, *columns, strict=True):
-        print(f"| {' | '.join(row)} |")
+        clean = [score(item.answer) for item in part_of(data, shape, held_out=True) if not item.hallucinated]
+        threshold = float(np.quantile(clean, 1 - FALSE_ALARMS, method="higher"))
+        cases = held_out_cases(data, shape, KINDS)
+        for kind in KINDS:
+            own = [case for case in cases if case.kind == kind]
+            eligible, flagged, without_a_twin = counts(own, lambda answer, least=threshold: score(answer) > least)
+            rows[kind].append(f"{flagged}/{eligible}")
+            caught[kind] += without_a_twin
+    print(markdown(["edits flagged", *SHAPES, "caught"], [[*rows[kind], caught[kind]] for kind in KINDS]))
 
 
 if __name__ == "__main__":

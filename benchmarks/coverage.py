@@ -1,54 +1,39 @@
-"""How many of each shape's supported answers each kind edits, and how many of its cases have a twin.
+"""How many of each shape's held-out supported answers each kind edits.
 
 python -m benchmarks.coverage DATA
 """
 
-import re
-from collections.abc import Iterator
 from pathlib import Path
+from statistics import median
 
 import click
 
-from benchmarks.shapes import SHAPES, cases_of, items_of, path_of
-from perturb import Case
-from perturb.edits.catalogue import catalogue, describe
+from benchmarks.shapes import SHAPES, held_out_cases, part_of
+from benchmarks.sheets import markdown
+from perturb.edits.catalogue import catalogue
 
-UNIONS = {
-    "`numbers` or `number-swap`": ("numbers", "number-swap"),
-    "any kind that changes a number": ("numbers", "number-swap", "number-words", "units", "source-number"),
-    "`negation`, `yes-no` or `status`": ("negation", "yes-no", "status"),
-}
-OPENS_WITH_YES_OR_NO = re.compile(r"\W*(?:yes|no)\W*[,.!—–-]", re.IGNORECASE)
-
-
-def rows(data: Path) -> Iterator[list[str]]:
-    clean = {shape: [item for item in items_of(path_of(data, shape)) if not item.hallucinated] for shape in SHAPES}
-    made = {shape: cases_of(path_of(data, shape)) for shape in SHAPES}
-
-    def edited(shape: str, kinds: tuple[str, ...]) -> int:
-        return len({case.item_id for case in made[shape] if case.kind in kinds})
-
-    def with_twins(cases: list[Case]) -> str:
-        return f"{sum(bool(case.twin_passages) for case in cases)}/{len(cases)}"
-
-    yield ["answers edited", *SHAPES, "cases with a twin"]
-    yield ["---", *["--:"] * (len(SHAPES) + 1)]
-    yield ["supported answers", *(str(len(clean[shape])) for shape in SHAPES), ""]
-    for name, kind in catalogue().items():
-        own = [case for cases in made.values() for case in cases if case.kind == name]
-        twins = with_twins(own) if describe(kind).takes_twins else ""
-        yield [f"`{name}`", *(str(edited(shape, (name,))) for shape in SHAPES), twins]
-    for name, kinds in UNIONS.items():
-        yield [name, *(str(edited(shape, kinds)) for shape in SHAPES), ""]
-    opening = (sum(bool(OPENS_WITH_YES_OR_NO.match(item.answer)) for item in clean[shape]) for shape in SHAPES)
-    yield ["answers that open with Yes or No", *map(str, opening), ""]
+MAIN_KINDS = ("numbers", "negation", "insertion")
 
 
 @click.command()
 @click.argument("data", type=click.Path(path_type=Path))
 def main(data: Path) -> None:
-    for row in rows(data):
-        print(f"| {' | '.join(row)} |")
+    made = {shape: held_out_cases(data, shape) for shape in SHAPES}
+    supported = [sum(not item.hallucinated for item in part_of(data, shape, held_out=True)) for shape in SHAPES]
+    rows = [["supported answers", *supported]]
+    for name in catalogue():
+        edited = (len({case.item_id for case in made[shape] if case.kind == name}) for shape in SHAPES)
+        rows.append([f"`{name}`", *edited])
+    print(markdown(["answers edited", *SHAPES], rows))
+    for name in MAIN_KINDS:
+        own = [case for cases in made.values() for case in cases if case.kind == name]
+        twins, excerpts = sum(bool(case.twin_passages) for case in own), sum(case.excerpt for case in own)
+        several = len({case.item_id for case in own if case.factors.get("places") == "several"})
+        print(
+            f"{name}: {len(own)} cases of {len({case.item_id for case in own})} answers, {twins} with a twin, "
+            f"{excerpts} excerpts, {several} answers edited in several places, "
+            f"median size {median(case.size or 0 for case in own)}"
+        )
 
 
 if __name__ == "__main__":

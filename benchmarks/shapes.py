@@ -1,7 +1,7 @@
 """The shapes of data that the edits are measured on, and the cases that today's rules make of them."""
 
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable
 from functools import cache
 from pathlib import Path
 
@@ -39,9 +39,12 @@ def _is_held_out(item: Item) -> bool:
     return zlib.crc32("".join(item.passages).encode()) % 2 == 1
 
 
-def cases_from(items: Sequence[Item], kinds: Iterable[str] = (), n: int | None = None) -> list[Case]:
-    return make_cases(items, [item.entry for item in items], resolve(list(kinds) or catalogue()), n=n, seed=0)[0]
+def cases_of(
+    path: Path, kinds: Iterable[str] = (), n: int | None = None, among: Container[str] | None = None
+) -> list[Case]:
+    items, asked = items_of(path), resolve(list(kinds) or catalogue())
+    return make_cases(items, [item.entry for item in items], asked, n=n, seed=0, among=among)[0]
 
 
-def cases_of(path: Path, kinds: Iterable[str] = (), n: int | None = None) -> list[Case]:
-    return cases_from(items_of(path), kinds, n)
+def held_out_cases(data: Path, shape: str, kinds: Iterable[str] = (), n: int | None = None) -> list[Case]:
+    return cases_of(path_of(data, shape), kinds, n, {item.id for item in part_of(data, shape, held_out=True)})

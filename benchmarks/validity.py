@@ -4,12 +4,13 @@
     python -m benchmarks.validity collect SHEETS
     python -m benchmarks.validity count
 
-DATA is the folder of reference data. `draw` writes sheets that show the texts and the edit under a number, and never
-the rule that made it or a verdict. `collect` puts their labels into labels.csv, in place of the earlier labels of the
-same kinds, and `count` prints the tables of docs/edit-quality.md.
+DATA is the folder of reference data. `draw` samples the held-out rows, and writes sheets that show the texts and the
+edit under a number, and never the rule that made it or a verdict. `collect` puts their labels into labels.csv, in place
+of the earlier labels of the same kinds, and rewrites the tables of docs/edit-quality.md. `count` prints those tables.
 """
 
 import random
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
@@ -18,20 +19,30 @@ from typing import NamedTuple
 
 import click
 
-from benchmarks.shapes import DEVELOPMENT, SHAPES, cases_of, path_of
-from benchmarks.sheets import labelled, read_table, share, write_sheets, write_table
+from benchmarks.shapes import SHAPES, held_out_cases
+from benchmarks.sheets import labelled, markdown, read_table, share, write_sheets, write_table
 from perturb.facts.sentences import sentences
 from perturb.records import Case, digest, splice
 
 LABELS = Path(__file__).with_name("labels.csv")
+DOCS = Path(__file__).parent.parent / "docs" / "edit-quality.md"
 MAIN_KINDS = ("numbers", "insertion", "negation", "yes-no", "status", "evidence-removed")
 JUDGED_FOR_NATURALNESS = ("numbers", "insertion", "negation", "yes-no")
-MAIN_SAMPLE, OTHER_SAMPLE, TWIN_SAMPLE = 70, 40, 20
+SAMPLES = {"negation": 84, "insertion": 84, "numbers": 63, "evidence-removed": 63}
+OTHER_SAMPLE, SIDE_SAMPLE = 40, 20  # cases of any other kind; twins or excerpts of each kind
+ERROR_LABELS = ("valid", "broken", "not-a-claim", "still-supported", "giveaway")
+CONTROL_LABELS = ("valid", "broken", "no-longer-supported")
+ALLOWED = {  # by question; the first is the good one
+    "valid": (*ERROR_LABELS, "no-longer-supported"),
+    "natural": ("natural", "odd"),
+    "twin": CONTROL_LABELS,
+    "excerpt": CONTROL_LABELS,
+}
 HINTS = {"citation": "; here a citation is a claim", "authority": "; judge it by its number"}
 
 
 class Label(NamedTuple):
-    question: str  # valid, natural or twin
+    question: str  # valid, natural, twin or excerpt
     kind: str
     shape: str
     case: str
@@ -54,6 +65,8 @@ def sheet(case: Case, question: str) -> str:
     hint = HINTS.get(case.kind, "")
     if question == "natural":
         return f"\n{asked}{answer}"
+    if question == "excerpt":
+        return f"(excerpt)\n{asked}SOURCE:\n{source_of(case, case.passages)}\nANSWER:\n{case.answer}"
     if question == "twin":
         source = source_of(case, case.twin_passages or ())
         gone = [
@@ -75,11 +88,14 @@ def evenly(by_shape: dict[str, list[Case]], size: int, rng: random.Random) -> li
 
 
 def _drawn(kind: str, by_shape: dict[str, list[Case]], seed: int, size: int | None) -> Iterator[tuple[Label, Case]]:
-    sample = evenly(
-        by_shape, size or (MAIN_SAMPLE if kind in MAIN_KINDS else OTHER_SAMPLE), random.Random(f"{seed}/{kind}")
-    )
-    twins = [(shape, case) for shape, case in sample if case.twin_passages][:TWIN_SAMPLE]
-    asked = {"valid": sample, "natural": sample if kind in JUDGED_FOR_NATURALNESS else [], "twin": twins}
+    sample = evenly(by_shape, size or SAMPLES.get(kind, OTHER_SAMPLE), random.Random(f"{seed}/{kind}"))
+    edited = [(shape, case) for shape, case in sample if case.edited_answer != case.answer]
+    asked = {
+        "valid": sample,
+        "natural": edited if kind in JUDGED_FOR_NATURALNESS else [],
+        "twin": [(shape, case) for shape, case in sample if case.twin_passages][:SIDE_SAMPLE],
+        "excerpt": [(shape, case) for shape, case in sample if case.excerpt and kind in SAMPLES][:SIDE_SAMPLE],
+    }
     for question, cases in asked.items():
         yield from ((Label(question, kind, shape, name_of(case, question)), case) for shape, case in cases)
 
@@ -95,13 +111,13 @@ def main() -> None:
 @click.option("--seed", type=int, required=True)
 @click.option("--kind", "kinds", multiple=True)
 @click.option("--size", type=int, help="Cases of each kind, in place of the published sizes.")
-@click.option("--development", is_flag=True, help="Take QA from the train split, to work on the rules.")
-def draw(data: Path, folder: Path, seed: int, kinds: Sequence[str], size: int | None, development: bool) -> None:
+def draw(data: Path, folder: Path, seed: int, kinds: Sequence[str], size: int | None) -> None:
     made: defaultdict[str, dict[str, list[Case]]] = defaultdict(lambda: defaultdict(list))
+    labelled_before = {label.case for label in read_labels()}
     for shape in SHAPES:
-        path = data / DEVELOPMENT if development and shape == "QA" else path_of(data, shape)
-        for case in cases_of(path, kinds, n=size or MAIN_SAMPLE):
-            made[case.kind][shape].append(case)
+        for case in held_out_cases(data, shape, kinds, n=size or max(SAMPLES.values())):
+            if case.id not in labelled_before:
+                made[case.kind][shape].append(case)
     drawn = [one for kind, by_shape in made.items() for one in _drawn(kind, by_shape, seed, size)]
     random.Random(seed).shuffle(drawn)
     texts = ((label.question, f"=== {n} {sheet(case, label.question)}") for n, (label, case) in enumerate(drawn))
@@ -112,37 +128,45 @@ def draw(data: Path, folder: Path, seed: int, kinds: Sequence[str], size: int | 
 @click.argument("folder", type=click.Path(path_type=Path))
 def collect(folder: Path) -> None:
     new = [Label(*row) for row in labelled(folder)]
+    if strange := [label for label in new if label.label not in ALLOWED[label.question]]:
+        raise click.ClickException(f"{strange[0].label!r} is no label for a {strange[0].question} sheet.")
     kept = [label for label in read_labels() if label.kind not in {one.kind for one in new}]
     write_table(LABELS, Label._fields, sorted([*kept, *new]))
+    marked = re.compile(r"(?<=<!-- labels -->\n).*(?=\n<!-- end of labels -->)", re.DOTALL)
+    DOCS.write_text(marked.sub("\n\n".join(tables(read_labels())), DOCS.read_text(encoding="utf-8")), encoding="utf-8")
 
 
 def read_labels() -> list[Label]:
     return [Label(**row) for row in read_table(LABELS)]
 
 
-def table_row(name: str, labels: Sequence[Label], good: Sequence[str]) -> str:
-    def count(some: Sequence[Label]) -> int:
-        return sum(label.label in good for label in some)
+def tables(labels: Sequence[Label]) -> list[str]:
+    """One of every kind, and one of the main kinds by shape."""
 
-    by_shape = [[label for label in labels if label.shape == shape] for shape in SHAPES]
-    overall = share(count(labels), len(labels))
-    return f"| {' | '.join([name, overall, *(f'{count(own)}/{len(own)}' if own else '–' for own in by_shape)])} |"
+    def tally(kind: str, question: str, shape: str | None = None) -> tuple[int, int]:
+        own = [one for one in labels if (one.kind, one.question) == (kind, question) and shape in (None, one.shape)]
+        return sum(one.label == ALLOWED[question][0] for one in own), len(own)
 
+    def fraction(count: int, total: int) -> str:
+        return f"{count}/{total}" if total else "–"
 
-def tables(labels: Sequence[Label]) -> Iterator[str]:
-    def of(question: str, *kinds: str) -> list[Label]:
-        return [label for label in labels if label.question == question and (label.kind in kinds or not kinds)]
-
-    totals = {
-        "valid": table_row("`negation`, counting giveaways", of("valid", "negation"), ["valid", "giveaway"]),
-        "natural": table_row("`negation` and `yes-no`", of("natural", "negation", "yes-no"), ["natural"]),
-        "twin": table_row("all twins", of("twin"), ["valid"]),
-    }
-    for question, total in totals.items():
-        kinds = sorted({label.kind for label in of(question)}, key=lambda k: ((*MAIN_KINDS, k).index(k), k))
-        good = ["natural" if question == "natural" else "valid"]
-        header = f"| {question} | all shapes | {' | '.join(SHAPES)} |\n|---{'|--:' * (len(SHAPES) + 1)}|"
-        yield "\n".join([header, *(table_row(f"`{kind}`", of(question, kind), good) for kind in kinds), total])
+    kinds = sorted({label.kind for label in labels}, key=lambda kind: ((*SAMPLES, kind).index(kind), kind))
+    overall = [
+        [
+            f"`{kind}`",
+            *(share(*tally(kind, asked)) if tally(kind, asked)[1] else "–" for asked in ("valid", "natural")),
+            *(fraction(*tally(kind, asked)) for asked in ("twin", "excerpt")),
+        ]
+        for kind in kinds
+    ]
+    by_shape = [
+        [f"`{kind}`, {asked}", *(fraction(*tally(kind, asked, shape)) for shape in SHAPES)]
+        for kind in SAMPLES
+        for asked in ("valid", "natural")
+        if tally(kind, asked)[1]
+    ]
+    header = ["kind", "valid", "natural", "twin supports it", "excerpt is supported"]
+    return [markdown(header, overall), markdown(["by shape", *SHAPES], by_shape)]
 
 
 @main.command()

@@ -1,14 +1,12 @@
 """The published labels and tables are those of today's rules."""
 
-from collections import defaultdict
-
 import pytest
 
 from benchmarks.shapes import SHAPES, items_of, path_of
 from benchmarks.validity import name_of, read_labels, tables
-from perturb.edits.catalogue import catalogue, describe
-from perturb.edits.kind import Context
-from perturb.facts.reading import Reading
+from perturb.edits.catalogue import catalogue
+from perturb.edits.walk import Editor
+from perturb.stats.intervals import wilson
 from tests.conftest import ROOT
 from tests.test_properties import check
 
@@ -23,21 +21,20 @@ def test_the_tables_are_those_of_the_labels():
 
 
 @pytest.mark.parametrize("name", catalogue())
-def test_a_kind_is_experimental_if_too_few_of_its_edits_are_valid(name):
+def test_every_kind_is_labelled_and_not_shown_to_be_under_85_percent_valid(name):
     valid = [label.label == "valid" for label in LABELS if (label.question, label.kind) == ("valid", name)]
-    bar = 0.75 if name == "negation" else 0.9
-    assert describe(catalogue()[name]).experimental == (sum(valid) / len(valid) < bar)
+    assert valid, "Label it with `python -m benchmarks.validity draw`, and then `collect`."
+    assert wilson(sum(valid) / len(valid), len(valid))[1] >= 0.85
 
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_the_labelled_cases_are_still_made(shared, shape):
     items, kinds = items_of(path_of(shared, shape)), catalogue()
-    by_id, entries, by_source = {item.id: item for item in items}, [item.entry for item in items], defaultdict(list)
-    for at, entry in enumerate(entries):
-        by_source[entry.source_id].append(at)
+    editor = Editor.of(items, [item.entry for item in items], seed=0, per_answer=1)
+    positions = {item.id: at for at, item in enumerate(items)}
     for label in [label for label in LABELS if label.shape == shape and label.question != "natural"][::EVERY]:
-        item = by_id[label.case.partition(f"/{label.kind}")[0]]
-        cases = kinds[label.kind].cases(item, Context(0, 1, Reading(item), items, entries, by_source))
+        at = positions[label.case.partition(f"/{label.kind}")[0]]
+        cases = editor.outcomes(at, [kinds[label.kind]])[label.kind].made
         assert not isinstance(cases, str), label
         assert label.case in {name_of(case, label.question) for case in cases}
         for case in cases:

@@ -54,9 +54,8 @@ def _cuts(clause: Clause) -> list[int]:
     joints += [t.idx - 1 for t in clause.doc[verb.i :] if t.lower_ in ("after", "as", "since") and t.dep_ == "mark"]
     objects = (noun for noun in clause.children("dobj") if len(noun.conjuncts) > 1)
     joints += [noun.idx + len(noun) for noun in objects if text.startswith(",", noun.idx + len(noun))]
-    return [
-        at for at in joints if "," not in text[0 if clause.warning else verb.idx : at - 1]
-    ]  # a later one may lie inside a list
+    first = 0 if clause.warning else verb.idx
+    return [at for at in joints if "," not in text[first : at - 1]]  # after a comma, it may lie inside a list
 
 
 def _later_verbs(reading: Reading, part: Statement) -> Iterator[str]:

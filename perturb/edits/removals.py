@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from perturb.edits.candidate import Candidate
@@ -15,6 +16,7 @@ from perturb.facts.words import content_words, says, share, stem, whole
 from perturb.records import Edit
 
 RELATED = 0.3  # the share of a claim's own words with which a sentence may help to support it
+MOST_REMOVED = 8  # sentences for one claim, or half as many from a short source
 RARE = 2  # sentences of the source; a name or number in no more is one of a claim's details
 LEAST_TELLING = 7  # characters of a field's value or key; a shorter one may stand in a claim by chance
 LEANS_ON_THE_LAST = re.compile(r"\W*(?:This|These|That|Those|Such|It|They|He|She|But|However|Instead|So)\b")
@@ -35,7 +37,12 @@ def support_of(reading: Reading, claim: Statement) -> tuple[Statement, ...]:
     if not reading.evidence(claim, 0.4):
         return ()
     own = reading.own_stems(claim)
-    support = [*reading.evidence(claim), *(one for one in reading.nearest(claim) if share(own, one.stems) >= RELATED)]
+    related = list(
+        islice((one for one in reading.nearest(claim) if share(own, one.stems) >= RELATED), MOST_REMOVED + 1)
+    )
+    if len(related) > MOST_REMOVED:  # too many already, so the rest need not be found
+        return tuple(related)
+    support = [*reading.evidence(claim), *related]
     for detail in sorted(details(reading, claim)):
         mentions = [one for one in reading.source if detail in one.terms]
         support += mentions if len(mentions) <= RARE else []

@@ -5,12 +5,12 @@ from typing import NamedTuple
 from perturb.edits.candidate import Candidate
 from perturb.edits.checks import Checks, check
 from perturb.edits.lexicon.words import HEDGES, PERSONAL
-from perturb.edits.removals import details, support_of
+from perturb.edits.removals import MOST_REMOVED, details, support_of
 from perturb.facts.reading import Reading
 from perturb.facts.statements import Statement
 from perturb.facts.words import share, stems
 
-MOST_REMOVED = 4  # sentences for one claim, or twice as many from a source that has ten times as many
+LONG_SOURCE = 40  # sentences
 # How many of a claim's own words the source must lose, and what share of them: fewer with a name or a number.
 LEAST_LOST, LEAST_LOST_WITH_A_DETAIL = 4, 3
 LEAST_LOST_SHARE, LEAST_LOST_SHARE_WITH_A_DETAIL = 0.75, 0.4
@@ -43,7 +43,7 @@ def losses(candidate: Candidate) -> list[Loss]:
 @check("removal.supported-in-too-many-places")
 def supported_in_too_many_places(loss: Loss) -> bool:
     """Too much of the source would have to go."""
-    return len(loss.removed) > MOST_REMOVED * (2 if len(loss.reading.source) >= 10 * MOST_REMOVED else 1)
+    return len(loss.removed) > MOST_REMOVED / (1 if len(loss.reading.source) >= LONG_SOURCE else 2)
 
 
 @check("removal.leaves-a-gap")

@@ -51,7 +51,7 @@ EITHER_WAY_VERBS = word_set("""
     identify indict injure intend involve plan release respond rule survive testify
 """)
 # Steps that some recipes and guides call for, and others warn against.
-CHOOSES = word_set("add apply choose use wear")
+CHOOSES = word_set("add apply use wear")
 EITHER_WAY_ADVICE = CHOOSES | word_set("""
     baste blanch blend brush chill coat cover crush dilute disconnect drain dry fertilize flip freeze grease knead line
     marinate mash mulch oil peel pierce preheat prick prune refrigerate restart rinse rub salt sand scrub season shake
