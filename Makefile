@@ -5,7 +5,7 @@ READY := .venv/.ready
 .PHONY: audit test format test-llama test-examples benchmark
 
 audit: $(READY)  ## the main job; ARGS="--data mine.csv" adds flags
-	$(BIN)/perturb run --kind numbers $(ARGS)
+	$(BIN)/perturb run $(ARGS)
 
 test: $(READY)
 	$(BIN)/ruff check

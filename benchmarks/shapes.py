@@ -16,6 +16,7 @@ REFERENCE = {
     **{name: f"shapes/{name}.jsonl" for name in ("chat", "news", "records", "business", "support")},
 }
 SHAPES = (*REFERENCE, "helpdesk")
+NOT_SPLIT = ("news", "records")  # the rules were developed on all their rows, so none is held out
 DEVELOPMENT = "ragtruth/qa_dev.parquet"
 
 
@@ -29,7 +30,12 @@ def items_of(path: Path) -> list[Item]:
 
 
 def part_of(data: Path, shape: str, *, held_out: bool) -> list[Item]:
-    """The rows of a shape that rules are developed on, or those that are held out. No source is in both."""
+    """The rows of a shape that rules are developed on, or those that they are measured on.
+
+    No source is in both parts, except in the shapes that are not split.
+    """
+    if shape in NOT_SPLIT:
+        return items_of(path_of(data, shape))
     if shape == "QA":
         return items_of(path_of(data, shape) if held_out else data / DEVELOPMENT)
     return [item for item in items_of(path_of(data, shape)) if _is_held_out(item) == held_out]

@@ -6,7 +6,7 @@ from benchmarks.shapes import SHAPES, items_of, path_of
 from benchmarks.validity import name_of, read_labels, tables
 from perturb.edits.catalogue import catalogue
 from perturb.edits.walk import Editor
-from perturb.stats.intervals import wilson
+from perturb.stats.uncertainty import wilson
 from tests.conftest import ROOT
 from tests.test_properties import check
 

@@ -81,7 +81,7 @@ class Insertion(RuleKind):
 
     name = "insertion"
     family = Family.ADDED
-    wording = "unsupported insertions"
+    wording = "inserted text"
     takes_twins = True
     nothing_to_edit = "no sentence or phrase to add"
 

@@ -40,7 +40,7 @@ class NumberSwap(RuleKind):
 
     name = "number-swap"
     family = Family.NUMBERS
-    wording = "numbers swapped within the source"
+    wording = "swapped numbers"
     nothing_to_edit = NO_FIGURE
     checks = (FIGURE_CHECKS, Checks(claimed_figure, (a_timing_or_an_age, an_end_of_a_range)), SWAPPED_VALUE)
 
