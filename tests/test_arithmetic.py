@@ -168,12 +168,15 @@ def test_only_scores_beyond_0_to_1_get_a_notice(scores, noticed):
     assert ("scale" in [notice["cause"] for notice in held(k=[scores]).summary["notice_records"]]) == noticed
 
 
-def test_a_threshold_is_fitted_from_20_answers_and_says_when_ties_hold_it_back():
-    def fitted(count, cases=None):
-        return held(k=cases or [(n / 100, 0.9) for n in range(count)]).summary["matched"][0]
+def test_a_threshold_is_fitted_from_20_answers_and_spends_no_false_alarm_for_nothing():
+    def fitted(count, edited=0.19):
+        return held(k=[(n / 100, edited) for n in range(count)]).summary["matched"][0]
 
     assert (fitted(19)["threshold"], fitted(20)["threshold"], fitted(20)["note"]) == (None, 0.185, None)
-    assert fitted(20, [(0.1, 0.9)] * 18 + [(0.3, 0.9)] * 2)["note"] == "tied scores keep it from the target"
+    assert (fitted(20, 0.9)["threshold"], fitted(20, 0.9)["note"]) == (
+        0.5,
+        "no threshold nearer the target catches more",
+    )
 
 
 def test_an_edit_tied_with_a_good_answer_is_not_caught():

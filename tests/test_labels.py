@@ -8,9 +8,12 @@ import sys
 import tomllib
 from pathlib import Path
 
+import numpy as np
 import pytest
+from scipy.special import ndtr
 
 import perturb
+from perturb.stats.decide import label_model
 from tests.helpers import audit, checks, named, plan_number, plans, reads, write_rows
 
 COSTS = {"miss_cost": 4, "alarm_cost": 1}
@@ -222,3 +225,17 @@ def test_a_count_is_held_to_its_bar():
         True,
         False,
     ]
+
+
+@pytest.mark.parametrize("noise", [0, 1])
+def test_the_models_fit_agrees_with_plain_sampling_also_where_a_checker_is_perfect(noise):
+    rng = np.random.default_rng(0)
+    features = np.c_[np.ones(40), rng.normal(size=40)]
+    labels = (features[:, 1] + noise * rng.normal(size=40) > 0.8).astype(float)
+    prior_mean, prior_deviation = np.array([[-2.0, 4.0]]), np.array([[3.0, 3.0]])
+    means, _, evidence = label_model._posteriors(features, labels, np.ones(40), prior_mean, prior_deviation)
+
+    draws = rng.normal(prior_mean, prior_deviation, (50_000, 2))
+    likelihoods = ndtr((2 * labels - 1) * (draws @ features.T) / label_model.PROBIT_VARIANCE**0.5).prod(axis=1)
+    assert means[0] == pytest.approx(np.average(draws, axis=0, weights=likelihoods), abs=0.1)
+    assert evidence[0] == pytest.approx(np.log(likelihoods.mean()), abs=0.1)

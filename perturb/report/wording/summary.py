@@ -39,7 +39,7 @@ def _changed(record: AnyRecord, **fields: Any) -> AnyRecord:
 
 def _matched_note(summary: Summary, fit: Matched) -> str | None:
     if fit.achieved:
-        return "tied scores keep it from the target" if (fit.achieved.rate or 0) < fit.target / 2 else None
+        return "no threshold nearer the target catches more" if (fit.achieved.rate or 0) < fit.target / 2 else None
     if summary.detector(fit.detector).false_alarms.n < 1 / fit.target:
         return "too few good answers to fit a threshold"
     return "a yes/no checker has no threshold to move"

@@ -11,15 +11,14 @@ from perturb.stats.decide.candidates import Rule, Stakes
 from perturb.stats.decide.contest import Contest, Setting
 from perturb.stats.decide.evidence import DRAWS, SEED, Evidence, Weights
 from perturb.stats.decide.pool import FEWEST_LABELS, Pool
-from perturb.stats.decide.record import (
-    LabelCounts,
-    NoDecision,
-)
+from perturb.stats.decide.record import LabelCounts, NoDecision
 from perturb.stats.outcomes import MOST_FAILURES, classify
 from perturb.stats.table import EDITED, RunTable, State, Table
 from perturb.stats.uncertainty import Floats, Interval, interval_from_draws
 
-SETTLED = 0.04  # the share of the choice's cost that labelling all the rest is expected to save
+# More labels are of little use once they would save less than this share of the choice's cost, or of the cost of
+# doing without a checker.
+SETTLED, SETTLED_WITHOUT = 0.04, 0.02
 
 
 class Choice(NamedTuple):
@@ -109,4 +108,5 @@ def is_settled(pool: Pool, choice: Choice) -> bool:
         savings.append((flags @ worth.T - candidate.checks_cost(stakes)[:, None]).max(axis=0))
     flagged = winner.outcomes.caught if winner.candidate.detectors else np.full(len(grounds.table), winner.rates[0])
     regret = np.mean(np.max(savings, axis=0) - (worth @ flagged - winner.candidate.checks_cost(stakes)[winner.stop]))
-    return bool(regret <= SETTLED * max(winner.cost(stakes), min(stakes.all_missed, stakes.all_blocked) / 4))
+    without = min(stakes.all_missed, stakes.all_blocked)
+    return bool(regret <= max(SETTLED * winner.cost(stakes), SETTLED_WITHOUT * without))

@@ -1,6 +1,6 @@
 """A model of which answers are hallucinated, from a few labels and all the detectors' scores.
 
-It is a ridge logistic regression on score ranks. One checker is often much better than the rest, so there are fits for
+It is a ridge probit regression on score ranks. One checker is often much better than the rest, so there are fits for
 each detector whose priors let that one lead. The fits are averaged by how well they explain the labels.
 
 The model is conditional on the scores. Labels that were chosen by their scores therefore do not bias it.
@@ -10,21 +10,32 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import entr, expit, log_expit, ndtr, ndtri, softmax
+from scipy.special import entr, log_ndtr, ndtr, ndtri, softmax
 
 from perturb.stats.uncertainty import Flags, Floats, share_below
 
 # The priors, as a mean and a standard deviation in log-odds. Those of the other detectors are for all of them together.
 OTHERS = (0.3, 0.8)
-WORLDS = (  # the intercept, the leading detector, and the chance of each before any label
-    ((-0.7, 1.5), (1.2, 0.6), 0.9),  # The best checker is fair.
-    ((-2.0, 3.0), (4.0, 2.0), 0.07),  # It is very good.
-    ((-6.0, 12.0), (15.0, 6.0), 0.03),  # It is all but faultless.
+
+
+class World(NamedTuple):
+    """A guess at how good the best checker is."""
+
+    chance: float  # before any label
+    intercept: tuple[float, float]
+    leader: tuple[float, float]
+    unseen: float  # the share of errors that no checker's score shows, and that may be in any answer
+
+
+WORLDS = (
+    World(0.9, (-0.7, 1.5), (1.2, 0.6), unseen=0.2),  # fair
+    World(0.07, (-2.0, 3.0), (4.0, 2.0), unseen=0.1),  # very good
+    World(0.03, (-6.0, 12.0), (15.0, 6.0), unseen=0),  # all but faultless
 )
 LEAST_SHARE = 1e-3  # A fit with less is dropped.
 PROBIT_VARIANCE = 8 / np.pi  # A normal distribution with this variance is close to the logistic curve.
 DOUBT = 1.6  # The variance of the draws is widened by this, since no such model is quite right.
-NEWTON_STEPS, LONGEST_STEP = 30, 3
+MOST_SWEEPS, DAMPING, TOLERANCE = 60, 0.6, 0.01
 
 
 def features_of(scores: Floats) -> Floats:
@@ -44,21 +55,24 @@ class LabelModel(NamedTuple):
     shares: Floats
     means: Floats
     covariances: Floats
+    unseen: Floats
 
     @classmethod
     def fit(cls, features: Floats, labels: Floats, weights: Floats) -> "LabelModel":
         """`labels` are 1 for hallucinated, 0 for supported and NaN for unknown."""
         known, detectors = ~np.isnan(labels), features.shape[1] - 1
-        fits = []
-        for leader, (intercept, slope, chance) in product(range(1, detectors + 1), WORLDS):
-            prior = np.array([intercept, *[(OTHERS[0] / detectors, OTHERS[1] / detectors**0.5)] * detectors])
-            prior[leader] = slope
-            mode, covariance, fit = _laplace(features[known], labels[known], weights[known], *prior.T)
-            fits.append((mode, covariance, fit + np.log(chance)))
-        means, covariances, log_evidence = (np.array(part) for part in zip(*fits, strict=True))
-        shares = softmax(log_evidence)
-        kept = shares >= LEAST_SHARE
-        return cls(features, shares[kept] / shares[kept].sum(), means[kept], covariances[kept])
+        worlds, priors = [], []
+        for leader, world in product(range(1, detectors + 1), WORLDS):
+            prior = np.array([world.intercept, *[(OTHERS[0] / detectors, OTHERS[1] / detectors**0.5)] * detectors])
+            prior[leader] = world.leader
+            worlds.append(world)
+            priors.append(prior)
+        means, covariances, log_evidence = _posteriors(
+            features[known], labels[known], weights[known], *np.moveaxis(priors, -1, 0)
+        )
+        shares = softmax(log_evidence + np.log([world.chance for world in worlds]))
+        kept, unseen = shares >= LEAST_SHARE, np.array([world.unseen for world in worlds])
+        return cls(features, shares[kept] / shares[kept].sum(), means[kept], covariances[kept], unseen[kept])
 
     def _predictions(self) -> tuple[Floats, Floats]:
         """Return, by fit and answer, the chance that it is hallucinated and the variance of its log-odds."""
@@ -68,14 +82,15 @@ class LabelModel(NamedTuple):
     @property
     def chances(self) -> Floats:
         """The chance that each answer is hallucinated, allowing for doubt about the coefficients."""
-        return np.asarray(self.shares @ self._predictions()[0])
+        return np.asarray(self.shares @ _with_unseen(self._predictions()[0], self.unseen))
 
     def draw_chances(self, draws: int, rng: np.random.Generator) -> Floats:
         fits = rng.choice(len(self.shares), draws, p=self.shares)
         noise = np.linalg.cholesky(DOUBT * self.covariances)[fits] @ rng.standard_normal(
             (draws, self.means.shape[1], 1)
         )
-        return np.asarray(expit((self.means[fits] + noise[..., 0]) @ self.features.T))
+        log_odds = (self.means[fits] + noise[..., 0]) @ self.features.T
+        return _with_unseen(ndtr(log_odds / np.sqrt(PROBIT_VARIANCE)), self.unseen[fits])
 
     def most_informative(self, allowed: Flags, count: int) -> list[int]:
         """Pick the answers whose labels would tell most: about the coefficients, and about which fit is right.
@@ -101,6 +116,11 @@ class LabelModel(NamedTuple):
         return picks
 
 
+def _with_unseen(chances: Floats, unseen: Floats) -> Floats:
+    """Spread a share of each fit's errors evenly over the answers, so that no low score is taken for a guarantee."""
+    return np.asarray(chances + unseen[:, None] * (chances.mean(axis=1, keepdims=True) - chances))
+
+
 def _entropy(chances: Floats) -> Floats:
     return np.asarray(entr(chances) + entr(1 - np.minimum(chances, 1)))
 
@@ -113,20 +133,47 @@ def _expected_entropy(log_odds: Floats, variances: Floats) -> Floats:
     )
 
 
-def _laplace(
-    features: Floats, labels: Floats, weights: Floats, prior_mean: Floats, prior_deviation: Floats
-) -> tuple[Floats, Floats, float]:
-    """Return the posterior's mode and covariance, by Newton's method, and the log evidence up to a constant."""
-    coefficients, precision = prior_mean.copy(), prior_deviation**-2
-    for _ in range(NEWTON_STEPS):
-        chances = expit(features @ coefficients)
-        gradient = features.T @ (weights * (labels - chances)) - precision * (coefficients - prior_mean)
-        hessian = np.diag(precision) + (features.T * (weights * chances * (1 - chances))) @ features
-        step = np.linalg.solve(hessian, gradient)
-        coefficients += step / max(1, np.abs(step).max() / LONGEST_STEP)
-        if np.abs(step).max() < 1e-4:
+def _posteriors(
+    features: Floats, labels: Floats, weights: Floats, prior_means: Floats, prior_deviations: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """Return each prior's posterior mean, covariance and log evidence, by expectation propagation.
+
+    Each label is replaced by a normal factor on its answer's log-odds, and the factors are refined until they agree.
+    Unlike Laplace's approximation, this stays right when one checker separates the labels perfectly.
+    """
+    signs, prior_precisions = 2 * labels - 1, prior_deviations**-2
+    precisions, shifts = np.zeros((2, len(prior_means), len(labels)))
+    for _ in range(MOST_SWEEPS):
+        joint_precisions = (features.T * precisions[:, None]) @ features
+        joint_precisions += prior_precisions[:, None] * np.eye(features.shape[1])
+        joint_shifts = prior_precisions * prior_means + shifts @ features
+        covariances = np.linalg.inv(joint_precisions)
+        means = (covariances @ joint_shifts[..., None])[..., 0]
+        log_odds, variances = means @ features.T, ((features @ covariances) * features).sum(axis=-1)
+
+        # What the other labels say of each answer, and how its own label moves that.
+        own_share = 1 / np.maximum(weights, 1)
+        other_variances = 1 / (1 / variances - own_share * precisions)
+        other_log_odds = other_variances * (log_odds / variances - own_share * shifts)
+        spread = np.sqrt(PROBIT_VARIANCE + other_variances)
+        margins = signs * other_log_odds / spread
+        hazards = np.exp(-(margins**2) / 2 - log_ndtr(margins)) / np.sqrt(2 * np.pi)
+        slopes, curvatures = signs * hazards / spread, hazards * (margins + hazards) / spread**2
+        scale = weights / (1 - other_variances * curvatures)
+        precision_steps = scale * curvatures - precisions
+        shift_steps = scale * (slopes + other_log_odds * curvatures) - shifts
+        if np.all(np.abs(shift_steps - log_odds * precision_steps) * np.sqrt(variances) < TOLERANCE):
             break
-    log_odds = features @ coefficients
-    log_likelihood = weights @ (labels * log_odds + log_expit(-log_odds))
-    penalty = precision @ (coefficients - prior_mean) ** 2 + np.linalg.slogdet(hessian)[1] - np.log(precision).sum()
-    return coefficients, np.linalg.inv(hessian), float(log_likelihood - penalty / 2)
+        precisions += DAMPING * precision_steps
+        shifts += DAMPING * shift_steps
+
+    of_labels = weights * log_ndtr(margins) + np.maximum(weights, 1) * (
+        _log_partition(other_log_odds, other_variances) - _log_partition(log_odds, variances)
+    )
+    of_posterior = ((means * joint_shifts).sum(axis=1) + np.linalg.slogdet(covariances)[1]) / 2
+    of_prior = _log_partition(prior_means, prior_deviations**2).sum(axis=1)
+    return means, covariances, of_labels.sum(axis=1) + of_posterior - of_prior
+
+
+def _log_partition(means: Floats, variances: Floats) -> Floats:
+    return np.asarray((means**2 / variances + np.log(variances)) / 2)
