@@ -237,5 +237,5 @@ def test_the_models_fit_agrees_with_plain_sampling_also_where_a_checker_is_perfe
 
     draws = rng.normal(prior_mean, prior_deviation, (50_000, 2))
     likelihoods = ndtr((2 * labels - 1) * (draws @ features.T) / label_model.PROBIT_VARIANCE**0.5).prod(axis=1)
-    assert means[0] == pytest.approx(np.average(draws, axis=0, weights=likelihoods), abs=0.1)
+    assert means[0] == pytest.approx(np.average(draws, axis=0, weights=likelihoods), rel=0.05)
     assert evidence[0] == pytest.approx(np.log(likelihoods.mean()), abs=0.1)

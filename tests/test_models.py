@@ -104,7 +104,7 @@ def test_a_source_beyond_the_window_is_marked_in_the_table(checkpoints, spec):
     rows = [{"context": "The plan costs $15. " + "Refunds are sent. " * times, **pair} for times in (1, 200)]
     run = audit(spec.format(checkpoints), data=rows)
     assert (run.summary["detectors"][0]["checks"], run.summary["detectors"][0]["truncated"]) == (4, 2)
-    assert "2 truncated" in " ".join(run.report().split())
+    assert "it read only part of 2 texts" in " ".join(run.report().split())
 
 
 def test_the_ragtruth_prompt_is_the_data_sets_own(checkpoints, shared, monkeypatch):

@@ -127,5 +127,5 @@ def test_a_kind_of_ones_own():
             return [Case.of(item, self.name, [Edit(start=at, end=at + 1, old=".", new="!")], expect="pass")]
 
     run = perturb.run(data="demo", kinds=[Shout()], detectors="regex", n=3, out="run")
-    assert [case.edited_answer[-1] for case in run.cases] == ["!"] * 3
+    assert [case.edited_answer[-1] for case in run.cases if case.kind == "shout"] == ["!"] * 3
     assert run.summary["results"][0]["expect"] == "pass"

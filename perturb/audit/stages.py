@@ -99,7 +99,7 @@ def run(*, out: PathLike | None = None, stop_early: bool = False, **options: Any
             costs, [kind for kind in manifest.kinds if kind.cases or making.awaits_the_writer], names
         )
         if baseline:
-            validation.check_baseline(baseline._table.contents, making.contents, [*names, *combined])
+            validation.check_baseline(baseline._table, making.contents, [*names, *combined])
         if scoring.labels is not None and not Path(scoring.labels).is_file():
             raise BadInput(f"There is no file of labels at {scoring.labels}. `perturb label` makes it.")
         lineup.plan(making.contents, gated=bool(gate))

@@ -9,8 +9,9 @@ from perturb.scoring.combination import Combination
 from perturb.stats.compare import paired_names
 from perturb.stats.decide.evidence import mix_names
 from perturb.stats.explain.slices import columns_of
+from perturb.stats.gate.baseline import cases_to_borrow
 from perturb.stats.gate.checks import LABELS
-from perturb.stats.table import pools
+from perturb.stats.table import RunTable, pools
 from perturb.store.contents import Contents
 
 COSTS_NEEDED = "A choice needs two costs in any one unit, as in --miss-cost 20 --alarm-cost 1."
@@ -35,11 +36,14 @@ def check_comparable(old: Collection[str], new: Collection[str]) -> None:
         )
 
 
-def check_baseline(baseline: Contents, contents: Contents, detectors: Collection[str]) -> None:
-    if contents.cases:
-        check_comparable(baseline.manifest.detector_names, detectors)
-        if not {case.answer for case in contents.everything} & {case.answer for case in baseline.cases}:
-            raise BadInput("The baseline shares no case with this run. Make both with the same data and --seed.")
+def check_baseline(baseline: RunTable, contents: Contents, detectors: Collection[str]) -> None:
+    if not contents.cases:
+        return
+    check_comparable(baseline.manifest.detector_names, detectors)
+    shares_answers = {case.answer for case in contents.everything} & {case.answer for case in baseline.contents.cases}
+    lends_cases = baseline.manifest.data.name == contents.manifest.data.name and cases_to_borrow(baseline, contents)
+    if not (shares_answers or lends_cases):
+        raise BadInput("The baseline shares no case with this run. Make both with the same data and --seed.")
 
 
 def check_costs(costs: Costs, kinds: Sequence[KindInfo], detectors: Collection[str]) -> None:

@@ -29,6 +29,7 @@ class Cause(StrEnum):
     NOT_RUN = "not run"
     STOPPED = "stopped"
     FAILED = "failed"
+    TRUNCATED = "truncated"
     SCALE = "scale"
     ADAPTATION = "adaptation"
     WARNING = "warning"

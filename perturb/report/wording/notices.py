@@ -77,7 +77,7 @@ def _of_detector(summary: Summary, detector: DetectorSummary) -> Iterator[tuple[
         failed = f"{detector.varied_errors} of {detector.varied_checks} checks of varied cases failed"
         yield Cause.VARIED, f"{failed}, and count in no level. See `perturb show RUN --errors`.", None
     if detector.truncated:
-        yield Cause.WARNING, f"it read only part of {count_of(detector.truncated, 'text')}.", None
+        yield Cause.TRUNCATED, f"it read only part of {count_of(detector.truncated, 'text')}.", None
     low, high = detector.score_range or (0, 1)
     if detector.threshold == 0.5 and (low < 0 or high > 1):
         another = f"For another: perturb report RUN --threshold {detector.name}=VALUE."

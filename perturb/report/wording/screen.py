@@ -35,6 +35,7 @@ URGENT = (
     Cause.NOT_RUN,
     Cause.STOPPED,
     Cause.FAILED,
+    Cause.TRUNCATED,
     Cause.NOT_CHECKED,
     Cause.WRITER,
     Cause.NOT_ENGLISH,

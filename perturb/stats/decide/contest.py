@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from math import hypot
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from perturb.stats.outcomes import Outcomes
 from perturb.stats.uncertainty import Floats, Interval, clustered_variance, interval_from_draws, source_totals
 
 LIKELY = 0.7  # the share of draws in which a checker must cost less than having none
+CHANCE_MARGIN = 1.9  # A 95% interval is widened by this, since the best of thousands of settings is tested.
 PAIR_MARGIN = 2.5  # standard errors by which a pair must beat one detector, on known cases alone
 
 
@@ -48,7 +50,7 @@ class Setting:
         evidence, (catch, false_alarms) = self.evidence, self.rates
         if not self.candidate.detectors:
             return (catch, catch), (false_alarms, false_alarms)
-        low, high = interval_from_draws(catch, self.draws[0], evidence.error_cases)
+        low, high = interval_from_draws(catch, self.draws[0], evidence.error_cases(self.outcomes))
         passed = ~self.outcomes.flagged
         if (passed & evidence.is_known).sum() < FEWEST_LABELS:
             weights = evidence.expected
@@ -79,8 +81,9 @@ class Setting:
         """Whether it flags edits no more clearly than good answers. On labels, the model guards against that."""
         if not self.candidate.detectors or self.evidence.basis == "labels":
             return False
-        catch, false_alarms = self.intervals
-        return catch[0] <= false_alarms[1] and self.candidate.false_alarms[self.stop] > 0
+        (catch, false_alarms), (catch_range, alarm_range) = self.rates, self.intervals
+        doubt = hypot(catch - catch_range[0], alarm_range[1] - false_alarms)
+        return catch - false_alarms <= CHANCE_MARGIN * doubt and self.candidate.false_alarms[self.stop] > 0
 
     def savings(self, stakes: Stakes) -> Floats:
         """Return what each row's flag saves, or for a good answer wastes."""

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from perturb.options import Costs
+from perturb.records import GIVEN
 from perturb.stats.decide.candidates import Rule, Stakes
 from perturb.stats.decide.choosing import choose, error_kinds, is_settled, label_counts, seconds_of
 from perturb.stats.decide.contest import Contest, Setting
@@ -43,7 +44,8 @@ def decide(run: RunTable, costs: Costs) -> Decision | NoDecision:
     options = _options(contest, winner, stakes, rate_interval)
     rates = _rates_by_kind(run, winner)
     catches = _kind_catches(run, rates, grounds, options[0])
-    edits = {kind.name: rates[kind.name] for kind in error_kinds(run) if kind.paired and kind.name in rates}
+    real = {GIVEN, *(kind.name for kind in error_kinds(run) if not kind.paired or kind.pool == GIVEN)}
+    edits = {kind.name: rates[kind.name] for kind in error_kinds(run) if kind.name in rates.keys() - real}
     return Decision(
         basis=grounds.basis,
         costs=replace(costs, error_rate=stakes.error_rate),
@@ -57,7 +59,7 @@ def decide(run: RunTable, costs: Costs) -> Decision | NoDecision:
         sources=len(np.unique(grounds.table.sources)),
         default_mix=not costs.mix,
         by_kind=[row for row in catches if row.kind in edits or row.weight],
-        real_errors=[row for row in catches if row.kind not in edits and not row.weight and not on_labels],
+        real_errors=[row for row in catches if row.kind in real and not row.weight and not on_labels],
         blind_spots=misses(winner.candidate.name, edits) if edits else [],
         ranges=[_range(contest, stakes, name) for name in ("error_rate", "miss_cost", "alarm_cost")],
     )

@@ -46,7 +46,7 @@ class Evidence:
 
     def catch_rate(self, outcomes: Outcomes, weights: Weights) -> Floats:
         """Weigh the groups' catch rates. Either `outcomes` or `weights` may have a first axis."""
-        counted = outcomes.eligible | (outcomes.state == State.NOT_APPLICABLE)  # What it cannot see gets through.
+        counted = _counted(outcomes)
         rates = [
             group.share
             * _ratio(outcomes.caught[..., group.rows], counted[..., group.rows], weights.error[..., group.rows])
@@ -58,11 +58,16 @@ class Evidence:
         rows = ~self.table.must_flag
         return _ratio(outcomes.caught[..., rows], outcomes.eligible[..., rows], weights.good[..., rows])
 
-    @property
-    def error_cases(self) -> float:
-        """The number of known errors, less what unequal shares lose."""
-        counts = [int((self.is_known & group.rows & (self.expected.error > 0)).sum()) for group in self.groups]
+    def error_cases(self, outcomes: Outcomes) -> float:
+        """Return the number of known errors that a catch rate rests on, less what unequal shares lose."""
+        counted = self.is_known & (self.expected.error > 0) & _counted(outcomes)
+        counts = [int((counted & group.rows).sum()) for group in self.groups]
         return 1 / sum(group.share**2 / max(count, 1) for group, count in zip(self.groups, counts, strict=True))
+
+
+def _counted(outcomes: Outcomes) -> Flags:
+    """An error that a checker cannot see gets through, so it counts."""
+    return np.asarray(outcomes.eligible | (outcomes.state == State.NOT_APPLICABLE))
 
 
 def _ratio(events: Flags, counted: Flags, weights: Floats) -> Floats:

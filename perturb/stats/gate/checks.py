@@ -41,8 +41,8 @@ def _bars(gate: Gate, run: RunTable, detector: DetectorSummary) -> Iterator[tupl
     false_alarms = detector.false_alarms
     flags_most = (false_alarms.rate or 0) > max(HALF, gate.max_false_alarms or 0)
     for name, ruling in _rulings(gate, run, detector.name):
-        if flags_most and name.startswith("min-") and ruling.result is not CheckResult.FAIL:
-            is_sure = not run.manifest.stopped_early
+        if flags_most and name.startswith("min-"):
+            is_sure = ruling.result is CheckResult.FAIL or not run.manifest.stopped_early
             figures = {"count": false_alarms.count, "of": false_alarms.n}
             ruling = Ruling(CheckResult.FAIL if is_sure else CheckResult.CANNOT_TELL, Reason.FLAGS_MOST, figures)
         elif ruling.result is CheckResult.PASS and detector.is_incomplete:
