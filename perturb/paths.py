@@ -1,8 +1,10 @@
 """Where perturb keeps what it can rebuild, and how it writes a file safely."""
 
+import lzma
 import os
 import zlib
 from collections.abc import Iterable
+from contextlib import nullcontext
 from pathlib import Path
 
 import platformdirs
@@ -15,11 +17,12 @@ def cache_folder() -> Path:
 
 
 def write_atomically(path: Path, content: str | Iterable[str]) -> None:
-    """Replace `path` whole or not at all, whenever the process dies."""
+    """Replace `path` whole or not at all, whenever the process dies. A name that ends in .xz is compressed."""
     partial = path.with_name(path.name + PARTIAL_SUFFIX)
     try:
-        with partial.open("w", encoding="utf-8", newline="") as file:
-            file.writelines([content] if isinstance(content, str) else content)
+        with partial.open("wb") as file:
+            with lzma.open(file, "wb", preset=2) if path.suffix == ".xz" else nullcontext(file) as stream:
+                stream.writelines(text.encode() for text in ([content] if isinstance(content, str) else content))
             file.flush()
             os.fsync(file.fileno())
         partial.replace(path)

@@ -76,7 +76,7 @@ def test_a_run_gains_a_factor_and_the_dry_run_counts_its_calls():
     perturb.run(**options)
     calls.clear()
     plan = perturb.estimate(**options, vary="disguise", vary_n=2)
-    assert not calls and not Path("run/varied.jsonl").exists()
+    assert not calls and not Path("run/varied.jsonl.xz").exists()
     run = perturb.run(**options, vary="disguise", vary_n=2)
     assert plan["detectors"][0]["calls"] == len(calls) == 2 * 6 * 2
     assert run.summary["command"].endswith("--vary disguise --vary-n 2")

@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from filelock import FileLock, Timeout
 from pydantic import BaseModel
@@ -20,14 +20,13 @@ from perturb.store.contents import Contents, Verdicts
 from perturb.store.labels import Label, Review, append_labels, latest, read_labels
 from perturb.store.lines import append_lines, read_lines, write_lines
 from perturb.store.manifest import FORMAT, Manifest
-from perturb.store.texts import SHARED_FIELDS, TextNumbers, extend_texts
 
 MANIFEST, CASES, UNTOUCHED, BORROWED, VARIED, DECLINES, REPLIES, VERDICTS, REVIEWS, LABELS, SUMMARY = FILES = (
     "manifest.json",
     "cases.jsonl",
     "untouched.jsonl",
     "baseline-cases.jsonl",
-    "varied.jsonl",
+    "varied.jsonl.xz",  # Padded sources repeat the same passages thousands of times.
     "declines.jsonl",
     "replies.jsonl",
     "verdicts.jsonl",
@@ -36,6 +35,7 @@ MANIFEST, CASES, UNTOUCHED, BORROWED, VARIED, DECLINES, REPLIES, VERDICTS, REVIE
     "summary.json",
 )
 LOCK = ".lock"
+AnyCase = TypeVar("AnyCase", bound=Case)
 
 
 class VerdictLine(Verdict):
@@ -54,14 +54,16 @@ def _record_lines(records: Iterable[BaseModel]) -> Iterator[str]:
     return (record.model_dump_json() for record in records)
 
 
-def _varied_lines(cases: Iterable[VariedCase]) -> Iterator[str]:
-    """Yield each case with numbers for its sources. `texts` holds those entries that no earlier line has."""
-    numbers = TextNumbers()
-    for case in cases:
-        known = len(numbers.entries)
-        shared = {name: numbers(getattr(case, name)) for name in SHARED_FIELDS}
-        fields = case.model_dump(exclude=set(SHARED_FIELDS), exclude_defaults=True)
-        yield to_json({**fields, **shared, "texts": numbers.entries[known:]}).decode()
+def _sharing_texts(cases: Iterable[AnyCase]) -> Iterator[AnyCase]:
+    """Yield the cases with one copy in memory of each text that they repeat."""
+    texts: dict[Any, Any] = {}
+
+    def shared(value: Any) -> Any:
+        value = tuple(map(shared, value)) if isinstance(value, tuple) else value
+        return texts.setdefault(value, value)
+
+    fields = ("question", "answer", "edited_answer", "passages", "edited_passages", "twin_passages", "passage_ids")
+    return (case.model_copy(update={name: shared(getattr(case, name)) for name in fields}) for case in cases)
 
 
 class Folder:
@@ -140,7 +142,7 @@ class Folder:
             self._read_cases(CASES, sum(kind.cases for kind in manifest.kinds)),
             untouched=self._read_cases(UNTOUCHED, manifest.untouched or None),
             borrowed=self._read_cases(BORROWED, None),
-            varied=self._read_varied(manifest),
+            varied=self._read_varied(VARIED if stored_format == FORMAT else migrations.PLAIN_VARIED, manifest),
             labels=read_labels(self.path / LABELS),
         )
         for line in read_lines(self.path / VERDICTS, VerdictLine.model_validate_json):
@@ -151,27 +153,16 @@ class Folder:
         return contents if stored_format == FORMAT else migrations.migrate_contents(contents, reviews)
 
     def _read_cases(self, name: str, expected: int | None) -> list[Case]:
-        texts: dict[object, object] = {}  # Many cases repeat an item's texts, so one copy is kept.
-        cases = []
-        for case in read_lines(self.path / name, Case.model_validate_json):
-            shared = {field: texts.setdefault(text := getattr(case, field), text) for field in ("passages", "answer")}
-            cases.append(case.model_copy(update=shared))
+        cases = list(_sharing_texts(read_lines(self.path / name, Case.model_validate_json)))
         self._check_count(name, len(cases), expected)
         return cases
 
-    def _read_varied(self, manifest: Manifest) -> list[VariedCase]:
-        texts: list[Any] = []
-
-        def parse(line: bytes) -> VariedCase:
-            fields = from_json(line)
-            extend_texts(texts, fields.get("texts", ()))
-            numbered = {name: texts[fields[name]] for name in SHARED_FIELDS if isinstance(fields.get(name), int)}
-            return VariedCase.model_validate(fields | numbered)
-
-        # The cases of a factor that the manifest lacks were being added when the process died.
+    def _read_varied(self, name: str, manifest: Manifest) -> list[VariedCase]:
+        """The cases of a factor that the manifest lacks were being added when the process died."""
         counts = {factor.name: factor.cases for factor in manifest.factors}
-        cases = [case for case in read_lines(self.path / VARIED, parse) if case.factor in counts]
-        self._check_count(VARIED, len(cases), sum(counts.values()))
+        stored = _sharing_texts(read_lines(self.path / name, VariedCase.model_validate_json))
+        cases = [case for case in stored if case.factor in counts]
+        self._check_count(name, len(cases), sum(counts.values()))
         return cases
 
     def _check_count(self, name: str, count: int, expected: int | None) -> None:
@@ -196,7 +187,10 @@ class Folder:
             write_lines(self.path / LABELS, _record_lines(contents.labels.values()))
             if not (self.path / UNTOUCHED).exists():
                 write_lines(self.path / UNTOUCHED, _record_lines(contents.untouched))
+            if contents.varied:
+                write_lines(self.path / VARIED, _record_lines(contents.varied))
             self.write_manifest(contents.manifest)
+            (self.path / migrations.PLAIN_VARIED).unlink(missing_ok=True)
 
     def write_manifest(self, manifest: Manifest) -> None:
         write_atomically(self.path / MANIFEST, to_json(manifest.as_json(), indent=2).decode() + "\n")
@@ -216,7 +210,7 @@ class Folder:
         if contents.borrowed:
             write_lines(self.path / BORROWED, _record_lines(contents.borrowed))
         if contents.varied:
-            write_lines(self.path / VARIED, _varied_lines(contents.varied))
+            write_lines(self.path / VARIED, _record_lines(contents.varied))
         write_lines(self.path / CASES, _record_lines(contents.cases))
 
     def add_verdicts(self, detector: str, verdicts: Verdicts) -> None:

@@ -1,6 +1,7 @@
 """Files with one record a line. They are replaced whole or appended to, so they survive a kill at any moment."""
 
 import json
+import lzma
 import os
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -16,14 +17,21 @@ def read_lines(path: Path, parse: Callable[[bytes], Parsed]) -> Iterator[Parsed]
     """Parse each line of a file, if it exists. A last line that was torn as it was written is dropped."""
     if not path.exists():
         return
-    with path.open("rb") as file:
-        for number, line in enumerate(file, 1):
-            try:
-                if line.strip():
-                    yield parse(line)
-            except (ValueError, LookupError) as error:
-                if line.endswith(b"\n"):
-                    raise BadInput(f"{path}, line {number} is damaged. Restore it, or delete the line.") from error
+    for number, line in enumerate(_lines(path), 1):
+        try:
+            if line.strip():
+                yield parse(line)
+        except (ValueError, LookupError) as error:
+            if line.endswith(b"\n"):
+                raise BadInput(f"{path}, line {number} is damaged. Restore it, or delete the line.") from error
+
+
+def _lines(path: Path) -> Iterator[bytes]:
+    try:
+        with lzma.open(path) if path.suffix == ".xz" else path.open("rb") as file:
+            yield from file
+    except (lzma.LZMAError, EOFError) as error:
+        raise BadInput(f"{path} is damaged. Restore it.") from error
 
 
 def write_lines(path: Path, lines: Iterable[str]) -> None:

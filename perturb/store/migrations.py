@@ -46,6 +46,7 @@ FORMAT_2_WORDINGS = {
     "unsupported insertions": "inserted text",
     "numbers swapped within the source": "swapped numbers",
 }
+PLAIN_VARIED = "varied.jsonl"  # as format 2 stores it
 LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)  # Older labels have no time, and give way to any that has.
 
 

@@ -1,6 +1,6 @@
 """The cases that the page holds, as data for its scripts. `assets/case-data.js` names each field."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from itertools import product
 from typing import Any
 
@@ -14,7 +14,6 @@ from perturb.stats.explain.levels import levels_of
 from perturb.stats.outcomes import WITHOUT_SCORE, Outcomes, classify
 from perturb.stats.summary import Summary
 from perturb.stats.table import RunTable, State, Table
-from perturb.store.texts import TextNumbers
 
 
 def outcome_names() -> list[str]:
@@ -25,6 +24,25 @@ def outcome_names() -> list[str]:
     must_flag, paired, *flags = np.array(list(product([False, True], repeat=5))).T
     scored = np.full(len(paired), State.SCORED, dtype=np.int8)
     return list(Outcomes(scored, scored, *flags).names(must_flag, paired).tolist())
+
+
+class TextNumbers:
+    """Numbers each distinct value. A tuple is stored as its members' numbers, and a text as those of its paragraphs."""
+
+    def __init__(self) -> None:
+        self.entries: list[Any] = []
+        self._numbers: dict[Hashable, int] = {}
+
+    def __call__(self, value: Hashable) -> int:
+        if value not in self._numbers:
+            entry: Any = value
+            if isinstance(value, tuple):
+                entry = [self(member) for member in value]
+            elif isinstance(value, str) and "\n\n" in value:
+                entry = {"p": [self(paragraph) for paragraph in value.split("\n\n")]}
+            self._numbers[value] = len(self.entries)
+            self.entries.append(entry)
+        return self._numbers[value]
 
 
 class CaseWriter:

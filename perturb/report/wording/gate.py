@@ -36,7 +36,9 @@ RESULTS = {CheckResult.PASS: "pass", CheckResult.TOO_FEW: "too few"}
 def message(check: Check) -> str:
     figures = check.figures
     sources = count_of(figures.get("sources", 0), "source")
-    parts = [MESSAGES[check.reason].format(**figures, sources_in_words=sources, verdict=VERDICTS.get(check.result))]
+    fell_short = check.reason is Reason.RATE and check.result is CheckResult.FAIL
+    pattern = "the rate is {rate:.1%}; the bar is {bar:.1%}" if fell_short else MESSAGES[check.reason]
+    parts = [pattern.format(**figures, sources_in_words=sources, verdict=VERDICTS.get(check.result))]
     if figures.get("early"):
         parts.append("The sources that are not scored yet may settle it")
     if figures.get("too_near"):

@@ -123,12 +123,14 @@ def leader(summary: Summary) -> list[str]:
 
 def not_tested(summary: Summary) -> list[str]:
     made = [kind for kind in summary.kinds if kind.cases > kind.rejected and kind.expect == "flag"]
-    names = [name for family, name in FAMILY_NAMES.items() if family not in {kind.family for kind in made}]
+    empty = [kind_name(summary, kind.name) for kind in summary.kinds if kind.paired and not kind.cases]
+    untested = (name for family, name in FAMILY_NAMES.items() if family not in {kind.family for kind in made})
+    names = [name for name in untested if name not in empty[:3]]
     if not any(not kind.paired or kind.pool == GIVEN for kind in made):
         names.insert(0, "real hallucinations")
     lines = [f"Not tested: {', '.join(names)}."] if names else []
-    if empty := [kind_name(summary, kind.name) for kind in summary.kinds if kind.paired and not kind.cases]:
-        lines.append(f"No answer could be given {listed(empty, 3, rest='more kinds')}.")
+    if empty:
+        lines.append(f"No answer could be edited to test {listed(empty, 3, rest='more kinds')}.")
     return [" ".join(lines)] if lines else []
 
 

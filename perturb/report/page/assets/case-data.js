@@ -3,7 +3,8 @@ let parsed;
 
 function read() {
   const stored = JSON.parse(byId("data").textContent), values = [];
-  for (const entry of stored.values) values.push(Array.isArray(entry) ? entry.map((number) => values[number]) : entry);
+  const named = (numbers) => numbers.map((number) => values[number]);
+  for (const entry of stored.values) values.push(Array.isArray(entry) ? named(entry) : entry?.p ? named(entry.p).join("\n\n") : entry);
   const sideOf = (side) => {
     if (!side) return null;
     const [remark, spans, truncated] = values[side[1]];
@@ -11,7 +12,7 @@ function read() {
   };
   const cases = stored.cases.map(([id, ...fields]) => {
     const verdicts = fields.pop().map(([trouble, ...sides]) => ({ trouble, sides: sides.map(sideOf) }));
-    const [[kind, expect, paired, size], question, answer, passages, labels, edits, twinEdits, evidence, spans, factors] = fields.map((number) => values[number]);
+    const [[kind, expect, paired, size], question, answer, passages, labels, edits, twinEdits, evidence, spans, factors] = named(fields);
     return { id, kind, expect, paired, size, question, answer, passages, labels, edits, twinEdits, evidence, spans, factors, verdicts };
   });
   return { ...stored, cases, kinds: new Map(stored.kinds) };
