@@ -1,4 +1,4 @@
-"""The figures of docs/speed.md, side by side. Run it with nothing else running.
+"""The figures of docs/evidence.md, side by side. Run it with nothing else running.
 
 python benchmarks/speed.py qa_test.parquet [--n 2 | --sweep 6] [--only lettuce --only nli ...]
 """

@@ -1,4 +1,4 @@
-"""The figures of docs/gate.md on `--stop-early`: how often a detector passes, and how many calls that takes.
+"""The figures of docs/evidence.md on `--stop-early`: how often a detector passes, and how many calls that takes.
 
 python -m benchmarks.stopping [--trials 1000]
 

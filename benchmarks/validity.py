@@ -6,7 +6,7 @@
 
 DATA is the folder of reference data. `draw` samples the held-out rows, and writes sheets that show the texts and the
 edit under a number, and never the rule that made it or a verdict. `collect` puts their labels into labels.csv, in place
-of the earlier labels of the same kinds, and rewrites the tables of docs/edit-quality.md. `count` prints those tables.
+of the earlier labels of the same kinds, and rewrites the tables of docs/evidence.md. `count` prints those tables.
 """
 
 import random
@@ -25,7 +25,7 @@ from perturb.facts.sentences import sentences
 from perturb.records import Case, digest, splice
 
 LABELS = Path(__file__).with_name("labels.csv")
-DOCS = Path(__file__).parent.parent / "docs" / "edit-quality.md"
+DOCS = Path(__file__).parent.parent / "docs" / "evidence.md"
 MAIN_KINDS = ("numbers", "insertion", "negation", "yes-no", "status", "evidence-removed")
 JUDGED_FOR_NATURALNESS = ("numbers", "insertion", "negation", "yes-no")
 SAMPLES = {"negation": 84, "insertion": 84, "numbers": 63, "evidence-removed": 63}

@@ -128,7 +128,7 @@ class Selection(Options):
     columns: dict[str, str] = option({}, "--column FIELD=PATH", "Where a field is in the data.", Shape.PAIRS)
     task: str | None = option(None, "--task TASK", "RAGTruth's rows: QA (default), Summary, Data2txt or all.")
     skip_bad_rows: bool = option(False, "--skip-bad-rows", "Count bad rows, and go on.", Shape.SWITCH)
-    encoding: str | None = option(None, "--encoding NAME", "The data file's encoding, if it is not UTF-8.")
+    encoding: str | None = option(None, "--encoding NAME", "The data file's encoding, where the guess is wrong.")
     errors: dict[str, str] = option(
         {}, "--error NAME=SENTENCE", "Describe an error for the writer to make, as the kind written:NAME.", Shape.PAIRS
     )

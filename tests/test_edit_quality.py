@@ -15,7 +15,7 @@ EVERY = 3  # one labelled case in this many is made again, to keep the test shor
 
 
 def test_the_tables_are_those_of_the_labels():
-    docs = (ROOT / "docs" / "edit-quality.md").read_text(encoding="utf-8")
+    docs = (ROOT / "docs" / "evidence.md").read_text(encoding="utf-8")
     for table in tables(LABELS):
         assert table in docs
 

@@ -23,7 +23,7 @@ def test_it_holds_the_edits_and_twins_that_were_labelled_valid_and_no_other():
 
 
 def test_the_tables_are_those_of_the_labels():
-    docs = (ROOT / "docs" / "writer.md").read_text(encoding="utf-8")
+    docs = (ROOT / "docs" / "evidence.md").read_text(encoding="utf-8")
     for table in figures.tables():
         assert table in docs
 

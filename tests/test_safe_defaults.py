@@ -266,3 +266,14 @@ def test_a_report_names_a_url_by_its_host_alone(server):
     for name in ("report.html", "report.md", "report.csv", "summary.json"):
         assert "team-secret-path" not in (run.path / name).read_text()
     assert f"127.0.0.1:{server.server_port}" in (run.path / "report.md").read_text()
+
+
+def test_scores_for_an_exported_sheet_are_found_under_its_escaped_ids():
+    rows = [plan | {"id": f"-{plan['id']}"} for plan in plans(3)]
+    run = perturb.generate(data=rows, kinds="given", out="run")
+    run.export(out="texts.csv")
+    with open("texts.csv", encoding="utf-8-sig", newline="") as file:
+        ids = [text["id"] for text in csv.DictReader(file)]
+    assert all(name.startswith("'-") for name in ids)
+    Path("scores.csv").write_text("id,score\n" + "".join(f"{name},{int('given' in name)}\n" for name in ids))
+    assert row(perturb.score(run, detectors="recorded file=scores.csv high=unsupported"))["caught"] == 3

@@ -30,11 +30,8 @@ def test_a_catch_is_above_the_matched_threshold_and_has_an_original_that_passes(
 
 def test_the_correlation_is_spearmans_with_ties():
     ours, real = np.array([[0.1, 0.1, 0.5, 0.9, 0.3]]), np.array([[0.2, 0.0, 0.4, 0.4, 0.5]])
-    (rho,), (gap,) = figures.correlation_and_gap(ours, real)
-    assert (rho, gap) == pytest.approx((spearmanr(ours[0], real[0]).statistic, 8))
+    assert figures.correlation(ours, real) == pytest.approx([spearmanr(ours[0], real[0]).statistic])
 
 
-def test_the_tables_are_those_of_the_scores():
-    docs = (ROOT / "docs" / "real-errors.md").read_text(encoding="utf-8")
-    for table in figures.tables():
-        assert table in docs
+def test_the_table_is_that_of_the_scores():
+    assert figures.table() in (ROOT / "docs" / "evidence.md").read_text(encoding="utf-8")

@@ -1,1 +1,1 @@
-"""Whether catch rates on our edits predict those on errors that we did not make. See docs/real-errors.md."""
+"""Whether catch rates on our edits predict those on errors that we did not make. See docs/evidence.md."""

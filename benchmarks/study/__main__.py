@@ -1,7 +1,7 @@
-"""Scores the study's texts, and prints its tables.
+"""Scores the study's texts, and prints its table.
 
     python -m benchmarks.study score DATA [--only NAME]    # resumable, through the cache; writes scores.csv
-    python -m benchmarks.study count [--plot FILE]         # from scores.csv alone
+    python -m benchmarks.study count                       # from scores.csv alone
 
 DATA is the folder of reference data. With --only, some of the panel is scored into the cache, as on another core.
 """
@@ -58,13 +58,8 @@ def score(data: Path, only: Sequence[str]) -> None:
 
 
 @main.command()
-@click.option("--plot", type=click.Path(path_type=Path))
-def count(plot: Path | None) -> None:
-    print("\n\n".join(figures.tables()))
-    if plot:
-        from benchmarks.study.plot import draw
-
-        draw(plot)
+def count() -> None:
+    print(figures.table())
 
 
 if __name__ == "__main__":

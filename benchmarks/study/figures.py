@@ -1,6 +1,6 @@
-"""The study's comparisons and tables. Intervals come from resampling sources, with the thresholds fitted afresh."""
+"""The study's table. Intervals come from resampling sources, with the thresholds fitted afresh."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -9,7 +9,7 @@ import numpy as np
 from scipy.stats import rankdata
 
 from benchmarks.sheets import markdown, read_table
-from benchmarks.study.design import PANEL, SETS
+from benchmarks.study.design import SETS
 from benchmarks.study.rates import Rates, Sample, mean
 from perturb.records import Family
 
@@ -54,44 +54,25 @@ def of_family(maker: str, family: str) -> tuple[Side, Side]:
     return Side(maker, family, weights), Side("real", family, weights)
 
 
-def overall(maker: str, ours: Sequence[str], real: Sequence[str]) -> tuple[Side, Side]:
-    return Side(maker, None, dict.fromkeys(ours, 1)), Side("real", None, dict.fromkeys(real, 1))
+def overall(maker: str) -> tuple[Side, Side]:
+    weights = dict.fromkeys(SETS, 1)
+    return Side(maker, None, weights), Side("real", None, weights)
 
 
-def correlation_and_gap(ours: np.ndarray, real: np.ndarray) -> np.ndarray:
-    """Spearman's correlation, and the mean of ours less the real, for each row of rates."""
+def correlation(ours: np.ndarray, real: np.ndarray) -> np.ndarray:
+    """Return Spearman's correlation for each row of rates."""
     first, second = (ranks - ranks.mean(axis=1, keepdims=True) for ranks in rankdata([ours, real], axis=2))
     with np.errstate(invalid="ignore"):
-        correlation = (first * second).sum(axis=1) / np.sqrt((first**2).sum(axis=1) * (second**2).sum(axis=1))
-    return np.array([correlation, 100 * (ours - real).mean(axis=1)])
+        return (first * second).sum(axis=1) / np.sqrt((first**2).sum(axis=1) * (second**2).sum(axis=1))
 
 
-def _cells(ours: Side, real: Side) -> list[str]:
-    found = correlation_and_gap(*(np.array([side.rates(draw) for draw in draws()]) for side in (ours, real)))
-    (rho, gap), (low, high) = found[:, 0], np.nanquantile(found[:, 1:], [0.025, 0.975], axis=1)
-    return [
-        f"{ours.count}, {real.count}",
-        f"{rho:.2f} ({low[0]:.2f} to {high[0]:.2f})",
-        f"{round(gap):+d} ({round(low[1]):+d} to {round(high[1]):+d})",
-    ]
+def _cell(ours: Side, real: Side) -> str:
+    measured, *resampled = correlation(*(np.array([side.rates(draw) for draw in draws()]) for side in (ours, real)))
+    low, high = np.nanquantile(resampled, [0.025, 0.975])
+    return f"{measured:.2f} ({low:.2f} to {high:.2f}), on {ours.count}"
 
 
-def tables() -> Iterator[str]:
-    header, others = ["errors: ours, real", "rank correlation", "gap in points"], [*SETS.keys() - {"QA"}]
-    for maker in MAKERS:
-        rows = [[family, *_cells(*of_family(maker, family))] for family in FAMILIES]
-        rows += [[f"all, on {title}", *_cells(*overall(maker, [name], [name]))] for name, title in SETS.items()]
-        rows += [["**overall**", *_cells(*overall(maker, [*SETS], [*SETS]))]]
-        rows += [["ours on RAGTruth, real on the other three", *_cells(*overall(maker, ["QA"], sorted(others)))]]
-        yield markdown([maker, *header], rows)
-    rows = [[title, *_cells(*overall("real", [name], sorted(SETS.keys() - {name})))] for name, title in SETS.items()]
-    yield markdown(["real errors, against those of the other three", "errors", *header[1:]], rows)
-    columns = [Side(maker, None, dict.fromkeys(SETS, 1)).rates(draws()[0]) for maker in (*MAKERS, "real")]
-    columns += [draws()[0][name]["real", None] for name in SETS]
-    alarms = sum(one.false_alarms() for one in samples().values())
-    clean = sum((one.makers == "clean").sum() for one in samples().values())
-    rows = [
-        [f"`{name}`", f"{alarms[n]}/{clean}", *(f"{column[n]:.0%}" for column in columns)]
-        for n, name in enumerate(PANEL)
-    ]
-    yield markdown(["caught", "false alarms", *MAKERS, "real", *(f"real: {title}" for title in SETS.values())], rows)
+def table() -> str:
+    rows = [[family, *(_cell(*of_family(maker, family)) for maker in MAKERS)] for family in FAMILIES]
+    rows += [["all together", *(_cell(*overall(maker)) for maker in MAKERS)]]
+    return markdown(["rank correlation", "the rules' edits", "a writer's edits"], rows)

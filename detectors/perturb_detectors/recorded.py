@@ -7,6 +7,7 @@ from pathlib import Path
 from perturb.data.files import read_rows
 from perturb.errors import BadInput, unknown
 from perturb.records import Input, Verdict
+from perturb.report.escape import from_csv_cell
 from perturb.scoring import detector
 from perturb.scoring.plan import NO_RECORD, blind_id
 
@@ -41,6 +42,7 @@ class Recorded(detector.Traits):
             name, cell = fields.get(settings.id_column.lower(), ""), fields.get(settings.column.lower(), "")
             if self.cells.setdefault(name, cell) != cell:
                 raise BadInput(f"{path.name}, {row.where}: the id {name!r} has two different scores. Keep one.")
+        self.cells = {from_csv_cell(name): cell for name, cell in self.cells.items()} | self.cells
         self.own_ids = {name for name, cell in self.cells.items() if cell}
 
     def score(self, inputs: Sequence[Input]) -> list[Verdict]:

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple, Self
 
 from pydantic import Field, field_validator, model_validator
 
 from perturb.facts import READING_EDITION
-from perturb.facts.citations import citations, cited_spans, without_citations
+from perturb.facts.citations import Citation, citations, cited_spans, without_citations
 from perturb.facts.claims import why_not_a_claim
 from perturb.facts.names import names
 from perturb.facts.numerals import is_in_the_decade
@@ -30,6 +31,12 @@ class Fault(NamedTuple):
     reason: str
 
 
+@lru_cache(maxsize=50_000)
+def _span(start: int, end: int) -> Span:
+    """Verdicts share their spans, since a large run has millions of them and few distinct ones."""
+    return Span(start=start, end=end)
+
+
 def _known_texts(one: Input) -> tuple[str, ...]:
     return (*one.passages, one.question or "")
 
@@ -38,13 +45,19 @@ def _claims(one: Input) -> list[Sentence]:
     return [sentence for sentence in sentences(one.answer) if not why_not_a_claim(sentence)]
 
 
+@lru_cache(maxsize=1)
+def _citations(answer: str, passage_ids: tuple[str, ...], passages: tuple[str, ...]) -> list[Citation]:
+    """Each rule asks for them in turn."""
+    return citations(answer, passage_ids, passages)
+
+
 def _known_stems(one: Input) -> frozenset[str]:
     return frozenset().union(*map(stems, _known_texts(one)))
 
 
 def unknown_numbers(one: Input) -> Iterator[Fault]:
     known = frozenset().union(*map(values, _known_texts(one)))
-    excused = [(cited.start, cited.end) for cited in citations(one.answer, one.passage_ids, one.passages)]
+    excused = [(cited.start, cited.end) for cited in _citations(one.answer, one.passage_ids, one.passages)]
     excused += [(start, end) for start, end, amounts in foreign_numerals(one.answer) if amounts & known]
     for q in quantities(one.answer):
         if q.form == "spelled" or stands_for(q, known) or any(start <= q.start < end for start, end in excused):
@@ -55,7 +68,7 @@ def unknown_numbers(one: Input) -> Iterator[Fault]:
 
 
 def missing_passages(one: Input) -> Iterator[Fault]:
-    for citation in citations(one.answer, one.passage_ids, one.passages):
+    for citation in _citations(one.answer, one.passage_ids, one.passages):
         if citation.passage is None:
             yield Fault(citation.start, citation.end, f"there is no passage {citation.label}")
 
@@ -68,7 +81,7 @@ def unknown_names(one: Input) -> Iterator[Fault]:
 
 
 def no_citation(one: Input) -> Iterator[Fault]:
-    if _claims(one) and not (cited_spans(one.answer) or citations(one.answer, one.passage_ids, one.passages)):
+    if _claims(one) and not (cited_spans(one.answer) or _citations(one.answer, one.passage_ids, one.passages)):
         yield Fault(0, len(one.answer), "no passage is cited")
 
 
@@ -153,6 +166,6 @@ class Regex(detector.Traits):
         score = 1 - overlap / least / 2 if overlap < least else (1 - overlap) / (1 - least) / 2
         return Verdict(
             score=1.0 if faults else round(score, 6),
-            spans=tuple(Span(start=start, end=end) for start, end in sorted(spans)),
+            spans=tuple(_span(*offsets) for offsets in sorted(spans)),
             reason="; ".join(reasons) or None,
         )

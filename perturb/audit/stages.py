@@ -107,12 +107,13 @@ def run(*, out: PathLike | None = None, stop_early: bool = False, **options: Any
         if not held:
             holding.enter_context(folder.writing())
         making.save(folder)
-        contents = making.contents
+        contents, calls_made = making.contents, making.calls_made
+        del making  # It holds the data and the declines, which are large.
         if baseline and _borrow(contents, baseline):
             folder.write_manifest(contents.manifest)
             folder.write_cases(contents)
         if scoring.max_calls is not None:
-            scoring = replace(scoring, max_calls=scoring.max_calls - making.calls_made)
+            scoring = replace(scoring, max_calls=scoring.max_calls - calls_made)
         contents.manifest = contents.manifest.changed(costs=costs or contents.manifest.costs)
         if baseline:
             gate = replace(gate, baseline=os.path.relpath(baseline.path, folder.path))

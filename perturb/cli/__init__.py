@@ -1,5 +1,6 @@
 """The command line: it parses, calls the public API and prints. The API loads on use, so `--help` is quick."""
 
+import gc
 from typing import Any
 
 import click
@@ -40,6 +41,7 @@ def main(context: click.Context) -> None:
 
     Exit status: 0 done; 1 a gate failed; 2 bad usage or input; 3 incomplete.
     """
+    gc.set_threshold(100_000)  # The default would walk a large run's million records again and again.
     prepare_streams()
     context.default_map = defaults(auditing.run, context.invoked_subcommand)
 

@@ -85,7 +85,7 @@ def decide(folder: str, out: str | None, no_text: bool | None, as_json: bool, **
     if as_json:
         output.show_json(decision)
     else:
-        output.show(perturb.views.decision(decision))
+        output.show(perturb.views.decision(decision, run=folder))
     if given["save"] and not decision["toml"]:
         output.tell(f"{given['save']} is not written, since the choice runs no checker.")
     elif decision["toml"] and not given["save"] and not as_json:

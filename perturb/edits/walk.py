@@ -4,7 +4,9 @@ A case depends only on its item and the seed, so the cases are the same for any 
 built-in kinds: a user's own kind stays in this process, where it need not be pickled.
 """
 
+import gc
 import signal
+import sys
 import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Generator, Iterator, Sequence
@@ -21,7 +23,7 @@ from perturb.records import Case, Decline, Entry, Item
 
 WORTH_SHARING = 6.0  # seconds of work left; a worker takes about as long to load spaCy
 TIMED_ANSWERS = 10  # that are edited here before the work left is estimated
-MOST_WORKERS = 7  # each takes about 0.4 GB
+MOST_WORKERS = 7  # each takes about 0.3 GB
 BATCH = 4  # answers that a worker gets at a time
 
 
@@ -75,7 +77,9 @@ def _can_be_sent(kind: Kind) -> bool:
 
 def _get_ready() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the main process answers Ctrl-C, and ends its workers
+    sys.modules["torch"] = None  # type: ignore[assignment]  # spaCy would import it, for nothing but time and memory
     pipeline()
+    gc.freeze()
 
 
 def _edit_batch(editors: Sequence[Editor], kinds: Sequence[Kind]) -> list[Outcomes]:

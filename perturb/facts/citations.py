@@ -76,7 +76,7 @@ class Citation(NamedTuple):
     passage: int | None
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=4096)
 def cited_spans(text: str) -> tuple[tuple[int, int], ...]:
     return tuple(match.span() for match in CITATION.finditer(text)) if _MAY_CITE.search(text) else ()
 
@@ -90,6 +90,7 @@ def without_citations(text: str) -> str:
     return "".join([*pieces, text[position:]])
 
 
+@lru_cache(maxsize=4096)
 def passage_name(passage: str) -> str:
     """The title or file name that a passage begins with, or else the empty string."""
     match = _PASSAGE_NAME.match(passage)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 
 from perturb.facts.citations import CITATION, MARK, without_citations
 from perturb.facts.quantities import quantities
@@ -146,6 +147,7 @@ NOT_A_CLAIM: tuple[Callable[[Sentence, str], bool], ...] = (
 )
 
 
+@lru_cache(maxsize=4096)
 def why_not_a_claim(sentence: Sentence) -> str | None:
     start, end = statement(sentence)
     body = sentence.text[start:end]

@@ -6,7 +6,8 @@ from functools import cached_property, lru_cache
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from perturb.facts.reading import MOST_EVIDENCE, SUPPORTED, Reading, parse
+from perturb.facts.parsing import parse
+from perturb.facts.reading import MOST_EVIDENCE, SUPPORTED, Reading
 from perturb.facts.statements import Statement
 from perturb.facts.words import is_negated, share, stems
 

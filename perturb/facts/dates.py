@@ -43,7 +43,7 @@ class DatePart(NamedTuple):
         return f"{new:0{width}}" if 1 <= new <= last.get(self.unit, new) else None
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=4096)
 def date_parts(text: str) -> tuple[DatePart, ...]:
     found = (
         DatePart(*match.span(unit), part, unit, _value(unit, part, match[0]))

@@ -98,10 +98,17 @@ class Quantity:
 def quantities(text: str) -> tuple[Quantity, ...]:
     found: list[Quantity] = []
     for sentence in sentences(text):
-        uncited = without_citations(sentence.text)
-        own = [_read(uncited, match, sentence.start) for match in _NUMBER.finditer(uncited)]
+        uncited, numbers = _numbers_in(sentence.text)
+        own = [_read(uncited, match, sentence.start) for match in numbers]
         found += (_with_unit_of_its_cell(sentence, quantity) for quantity in _join_ranges(text, own))
     return tuple(found)
+
+
+@lru_cache(maxsize=4096)
+def _numbers_in(sentence: str) -> tuple[str, list[re.Match[str]]]:
+    """An edited answer shares all but one of its sentences with the original, so each is searched once."""
+    uncited = without_citations(sentence)
+    return uncited, list(_NUMBER.finditer(uncited))
 
 
 def number_at(text: str, position: int) -> tuple[str, float] | None:

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from perturb.facts.clauses import verb_forms
-from perturb.facts.reading import parse
+from perturb.facts.parsing import parse
 from perturb.facts.sentences import sentences
 from perturb.facts.words import any_of, word_set
 

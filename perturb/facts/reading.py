@@ -3,30 +3,16 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING
+from functools import cached_property
 
-from perturb.facts.pipeline import pipeline
 from perturb.facts.statements import Statement, statements
 from perturb.facts.words import is_english, share, stems
 from perturb.records import Item
 
-if TYPE_CHECKING:
-    from spacy.tokens import Doc
-
 SUPPORTED = 0.5  # the share of a claim's content words that its evidence must hold
-LONGEST_PARSED = 600  # characters; a longer "sentence" is a list or scraping debris
-UNUSED_COMPONENTS = ["ner"]  # its types are wrong too often; see `entities`
 MOST_CLAIMS = 100  # that are matched with the source, spread over a longer answer, so that time grows in line with it
 MOST_EVIDENCE = 8  # statements that a case records
 BARE = 2  # content words; a claim with no more takes its subject from the question
-
-
-@lru_cache(maxsize=4096)
-def parse(text: str) -> "Doc":
-    """The same offsets as in `text`. Emphasis marks and curly quotes would mislead the parser."""
-    plain = text[:LONGEST_PARSED].replace("*", " ").replace("’", "'") + "."
-    return pipeline()(plain, disable=UNUSED_COMPONENTS)
 
 
 class Reading:

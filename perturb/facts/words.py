@@ -75,7 +75,7 @@ def content_words(text: str) -> Iterator[re.Match[str]]:
             yield match
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=8192)
 def stems(text: str) -> frozenset[str]:
     return frozenset(stem(match[0]) for match in content_words(text))
 

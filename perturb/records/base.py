@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, model_validator
 
@@ -18,7 +18,17 @@ class Record(BaseModel):
     model_config = ConfigDict(frozen=True, extra="ignore")
 
 
-class Span(Record):
+class NumerousRecord(Record):
+    """A record of which a run may hold a million.
+
+    Pydantic keeps a set of the fields that were given with each, which is half of its size. Here all count as given.
+    """
+
+    if not TYPE_CHECKING:
+        __pydantic_fields_set__ = property(lambda self: set(vars(self)), lambda self, fields: None)
+
+
+class Span(NumerousRecord):
     """Characters of an answer: a labelled hallucination, a claim, or what a detector points at."""
 
     start: int = Field(ge=0)

@@ -5,14 +5,14 @@ from typing import Literal, Self
 
 from pydantic import Field
 
-from perturb.records.base import Expect, Record, Span, digest
+from perturb.records.base import Expect, NumerousRecord, Span, digest
 from perturb.records.edit import Edit, edits_between, splice
 from perturb.records.item import Input, Item, Sourced
 
 Side = Literal["original", "edited", "twin"]
 
 
-class Evidence(Record):
+class Evidence(NumerousRecord):
     """Characters of an original passage, counted from 0, that support the edited claim."""
 
     passage: int

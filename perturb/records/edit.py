@@ -9,12 +9,12 @@ from typing import Self
 
 from pydantic import Field
 
-from perturb.records.base import Record
+from perturb.records.base import NumerousRecord
 
 TOKEN = re.compile(r"(?:\d+|[^\W\d]+|\S)\s*|\s+")  # with its space, so that spaces alone match nothing
 
 
-class Edit(Record):
+class Edit(NumerousRecord):
     """One splice into a passage or, where `passage` is None, the answer. Offsets count the original text."""
 
     passage: int | None = None

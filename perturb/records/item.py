@@ -4,10 +4,10 @@ from typing import NamedTuple, Self
 
 from pydantic import Field, model_validator
 
-from perturb.records.base import Expect, Record, Span, digest
+from perturb.records.base import Expect, NumerousRecord, Span, digest
 
 
-class Sourced(Record):
+class Sourced(NumerousRecord):
     """An answer with its question and passages. Passages are labelled 1, 2, 3 unless they bring ids."""
 
     id: str

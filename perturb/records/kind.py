@@ -4,7 +4,7 @@ from enum import StrEnum
 
 from pydantic import Field
 
-from perturb.records.base import Expect, Record
+from perturb.records.base import Expect, NumerousRecord, Record
 
 NATURAL = "natural"
 GIVEN = "given"
@@ -48,7 +48,7 @@ class KindInfo(Record):
     declines: dict[str, int] = Field(default_factory=dict)
 
 
-class Decline(Record):
+class Decline(NumerousRecord):
     """One reason why a kind made no case of an answer. `start:end` is the answer's span that it considered."""
 
     item_id: str

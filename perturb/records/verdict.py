@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 from pydantic import FiniteFloat, model_validator
 from pydantic_core import to_json
 
-from perturb.records.base import Record, Span
+from perturb.records.base import NumerousRecord, Span
 
 High = Literal["unsupported", "supported"]
 
@@ -14,7 +14,7 @@ LONGEST_RAW, LONGEST_TEXT, LONGEST_LABEL = 4000, 1000, 100  # characters
 MOST_VOTES = 1000
 
 
-class Verdict(Record):
+class Verdict(NumerousRecord):
     """A finite score as the detector gave it, or an error. `spans` is None for a detector that gives none."""
 
     score: FiniteFloat | None = None

@@ -1,5 +1,7 @@
 """The parts of a document. The terminal, Markdown and the page each lay out the same parts."""
 
+import re
+import shlex
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
@@ -43,6 +45,16 @@ class Grid:
 
 Block = Paragraph | Command | Grid
 Section = list[Block]
+
+
+def naming(folder: str, sections: Iterable[Section]) -> list[Section]:
+    """Put the run's folder into each command that a sentence gives with RUN."""
+
+    def named(paragraph: Paragraph) -> Paragraph:
+        text = re.sub(r"(?<=perturb )(\w+) RUN\b", lambda match: f"{match[1]} {shlex.quote(folder)}", paragraph.text)
+        return paragraph._replace(text=text)
+
+    return [[named(block) if isinstance(block, Paragraph) else block for block in section] for section in sections]
 
 
 def apart(grids: Iterable[Grid]) -> list[Section]:

@@ -8,7 +8,7 @@ from rich.console import Group, RenderableType
 
 from perturb.records import WRITTEN, Case, Input
 from perturb.records.kind import NOT_ENGLISH
-from perturb.report.blocks import Grid, apart
+from perturb.report.blocks import Grid, apart, naming
 from perturb.report.escape import printable
 from perturb.report.text.case import answer_view, case_view
 from perturb.report.text.terminal import Document, plain
@@ -45,10 +45,10 @@ def comparison(compared: Json, figures: Json | None = None) -> RenderableType:
     return Document([*grids, *apart(matched), notes])
 
 
-def decision(decided: Json) -> RenderableType:
+def decision(decided: Json, *, run: str = "RUN") -> RenderableType:
     """Lay out `Run.decide`."""
     record = Decision.model_validate(decided)
-    return Document([decision_wording.lead(record), [decision_wording.options_grid(record)]])
+    return Document(naming(run, [decision_wording.lead(record), [decision_wording.options_grid(record)]]))
 
 
 def estimate(plan: Json) -> RenderableType:

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 from perturb.edits.candidate import Candidate
 from perturb.edits.checks.borrowing import POINTS_ELSEWHERE, as_borrowed
 from perturb.edits.placing import in_its_place
-from perturb.facts.reading import BARE, Reading, parse
+from perturb.facts.parsing import parse
+from perturb.facts.reading import BARE, Reading
 from perturb.facts.statements import Statement, deletions
 from perturb.facts.words import says, stem, word_set
 from perturb.records import Edit

@@ -14,6 +14,7 @@ from perturb.edits.flips import flipped
 from perturb.edits.kind import Context, RuleKind, shuffled
 from perturb.edits.kinds.yes_no import checks_of_a_reply, flipped_replies
 from perturb.facts.clauses import Clause, clause_of
+from perturb.facts.parsing import parse_together
 from perturb.facts.reading import Reading
 from perturb.facts.statements import Statement
 from perturb.facts.words import is_negated
@@ -24,6 +25,7 @@ def supported_parts(reading: Reading, rng: random.Random) -> list[Statement]:
     """The parts of the answer's claims that have evidence, those with a negation first."""
     parts = (part for claim in reading.claims if claim.is_prose for part in claim.parts)
     supported = shuffled((part for part in parts if reading.evidence(part, 0.3)), rng)
+    parse_together(part.text for part in supported)
     return sorted(supported, key=lambda part: not is_negated(part.text))
 
 

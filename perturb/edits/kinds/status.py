@@ -13,8 +13,9 @@ from perturb.edits.kind import Context, RuleKind, shuffled
 from perturb.edits.lexicon.states import FALSE_STATES, STATE_WORDS, TICKS, TRUE_STATES, opposite
 from perturb.facts.fields import truth
 from perturb.facts.layout import Cell
+from perturb.facts.parsing import parse
 from perturb.facts.phrases import Phrase, phrases
-from perturb.facts.reading import Reading, parse
+from perturb.facts.reading import Reading
 from perturb.facts.statements import Statement
 from perturb.facts.switches import Switch, switches
 from perturb.facts.words import is_a_word, is_negated, match_case, share, stems

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from perturb.records import FactorInfo
-from perturb.report.blocks import Command, Grid, Paragraph, Section, apart
+from perturb.report.blocks import Command, Grid, Paragraph, Section, apart, naming
 from perturb.report.wording import comparison, decision, notices, screen, tables
 from perturb.report.wording.gate import gate_grid
 from perturb.report.wording.names import repeating_command
@@ -16,6 +16,10 @@ from perturb.stats.summary import Summary
 
 def report(summary: Summary, *, full: bool, run: str = "RUN", page: Path | None = None) -> list[Section]:
     """Return the first screen, then whatever was asked for, and with `full` all the rest."""
+    return naming(run, _sections(summary, full, run, page))
+
+
+def _sections(summary: Summary, full: bool, run: str, page: Path | None) -> list[Section]:
     sections = screen.first_screen(summary)
     if not screen.columns(summary):
         return [*sections, remarks(summary), [tables.cases_grid(summary, 2)], *gate(summary)]
