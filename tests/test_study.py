@@ -24,7 +24,6 @@ def test_a_catch_is_above_the_matched_threshold_and_has_an_original_that_passes(
     real = [line("real", "names", "r1", 0.9, weight=3), line("real", "other", "r2", 0.5)]
     sample = Sample([*clean, *ours, *real])
     rates = {key: own[0] for key, own in sample.rates().items()}
-    assert sample.false_alarms()[0] == 1
     assert (rates["rules", "numbers"], rates["rules", None], rates["real", None]) == (0.25, 0.625, 0.75)
 
 

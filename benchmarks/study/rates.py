@@ -34,9 +34,6 @@ class Sample:
         clean = np.repeat(self.scores, times * (self.makers == "clean"), axis=0)
         return np.array([threshold_for(own, FALSE_ALARMS) for own in clean.T])
 
-    def false_alarms(self) -> np.ndarray:
-        return (self.scores[self.makers == "clean"] > self.thresholds(np.ones_like(self.sources))).sum(axis=0)
-
     def rates(self, rng: np.random.Generator | None = None) -> Rates:
         """Of the errors whose original passes. Ours are over equal families; real ones are in their own mix."""
         size = self.sources.max() + 1

@@ -33,7 +33,7 @@ class Negation(RuleKind):
     """A negation is removed or added, in the whole answer or, where that would give it away, in an excerpt."""
 
     name = "negation"
-    caveat = "Most of these are in an answer that is cut down to one claim, where an error is easier to find."
+    caveat = "Most are tested in a lone claim, which is easier than a long answer."
     family = Family.POLARITY
     wording = "flipped negations"
     takes_twins = True

@@ -19,7 +19,7 @@ from perturb.stats.metrics import Result, Status
 from perturb.stats.rates import Rate
 from perturb.stats.summary import Cause, Summary
 
-WIDEST_USEFUL_INTERVAL = 0.45
+ROUGH = 0.2  # A rate is marked if an end of its interval lies further from it than this.
 FAMILY_NAMES = {
     Family.NUMBERS: "wrong numbers",
     Family.POLARITY: "flipped negations",
@@ -39,6 +39,7 @@ URGENT = (
     Cause.NOT_CHECKED,
     Cause.WRITER,
     Cause.NOT_ENGLISH,
+    Cause.CAVEAT,
 )
 OF_LEADER = (Shows.LEADS, Shows.NO_LEADER)
 COUNTING = "An edit is caught if it is flagged, while the right versions of it pass."
@@ -81,8 +82,8 @@ def rows_of(summary: Summary) -> list[Row]:
     return [*rows, Row(GOOD_ANSWERS, f"{good_answers(summary)} flagged", None, False, cells)]
 
 
-def is_wide(rate: Rate) -> bool:
-    return rate.interval is not None and rate.interval[1] - rate.interval[0] > WIDEST_USEFUL_INTERVAL
+def _reach(rate: Rate) -> float:
+    return max((abs(end - (rate.rate or 0)) for end in rate.interval or ()), default=0)
 
 
 def table(heading: str, rows: Sequence[Row], detectors: Sequence[DetectorSummary]) -> Grid:
@@ -90,7 +91,7 @@ def table(heading: str, rows: Sequence[Row], detectors: Sequence[DetectorSummary
         rate = row.cells.get(detector.name, DASH)
         if isinstance(rate, str) or not rate.n:
             return f"{rate if isinstance(rate, str) else DASH} "
-        mark = "*" if row.kind in detector.by_construction else "?" if is_wide(rate) else " "
+        mark = "*" if row.kind in detector.by_construction else "?" if _reach(rate) > ROUGH else " "
         return f"{fraction(rate)} {percent(rate.rate):>4}{mark}"
 
     cells: list[Sequence[str]] = [[row.name, str(row.size or ""), *(text(row, d) for d in detectors)] for row in rows]
@@ -104,11 +105,10 @@ def by_construction(rows: Sequence[Row], detectors: Sequence[DetectorSummary]) -
 
 def _key(rows: Sequence[Row], detectors: Sequence[DetectorSummary]) -> str:
     rates = [rate for row in rows for rate in row.cells.values() if isinstance(rate, Rate) and rate.interval]
-    reaches = [max(abs(end - (rate.rate or 0)) for end in rate.interval or ()) for rate in rates if not is_wide(rate)]
-    parts = ["? Too few cases to tell."] if any(map(is_wide, rates)) else []
-    if reaches:
-        which = "The other rates are" if parts else "Each rate is"
-        parts.append(f"{which} good to {5 * ceil(max(reaches) * 20 - 0.2)} points or better.")
+    close = [_reach(rate) for rate in rates if _reach(rate) <= ROUGH]
+    parts = [f"? It may be over {100 * ROUGH:.0f} points off."] if len(close) < len(rates) else []
+    if close:
+        parts.append(f"{'Other rates' if parts else 'Rates'} are good to {5 * ceil(max(close) * 20 - 0.2)} points.")
     return " ".join([COUNTING, *parts, *by_construction(rows, detectors)])
 
 
@@ -173,6 +173,6 @@ def first_screen(summary: Summary) -> list[Section]:
 def further_notes(summary: Summary) -> list[Paragraph]:
     """Say that `--full` has more to tell, where it has."""
     causes = sum(finding.factor is not None for finding in summary.finding_records)
-    notes = sum(notice.cause not in (*URGENT, Cause.CAVEAT, Cause.FALLBACK) for notice in summary.notice_records)
+    notes = sum(notice.cause not in (*URGENT, Cause.FALLBACK) for notice in summary.notice_records)
     parts = [count_of(count, thing) for count, thing in ((causes, "more finding"), (notes, "caution")) if count]
     return [Paragraph(f"The report, or --full, has {' and '.join(parts)}.", "note")] if parts else []
