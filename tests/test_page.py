@@ -71,8 +71,11 @@ def test_with_a_decision_the_whole_page_is_at_its_thresholds(page):
     cell(page, "given").click()
     assert page.locator("#tally").text_content() == "40 caught"
     page.keyboard.press("Escape")
+    assert "40/40 100%" in page.locator("#heat").inner_text()
+    top = page.locator("#heat").bounding_box()["y"]
     slide_to(page, 0.3)
-    assert "Take d" not in page.locator("#advice").inner_text()
+    assert "no longer shows the choice" in page.locator("#advice").inner_text()
+    assert page.locator("#heat").bounding_box()["y"] == top
     page.get_by_text("Go back to it").click()
     assert "Take d" in page.locator("#advice").inner_text() and column(page)[0] == "40/40"
 
@@ -157,8 +160,8 @@ def test_a_case_shows_its_twin_and_labelled_scores(page):
     assert page.locator("article .twin ins").all_text_contents() == ["never "] * 2
     page.fill("#search", "p0/")
     assert " ".join(page.locator(".verdict").inner_text().split()) == (
-        "d flagged even when right Threshold flags above 0.5 Original 0 passed for its price "
-        "Edited 1 flagged for its tone Twin 1 flagged for its tone"
+        "d flagged even when right Threshold flags above 0.5 Original 0, passed for its price "
+        "Edited 1, flagged for its tone Twin 1, flagged for its tone"
     )
     assert "origin: splice" in page.locator("article").text_content()
     page.keyboard.press("Tab")
@@ -229,11 +232,11 @@ def test_each_level_of_a_factor_opens_its_cases(page):
     caught, alarms = page.locator("#details tr", has_text="reassurance").locator("a").all()
     assert caught.text_content() == f"0/{row['eligible']}"
     caught.click()
-    assert page.locator("article .badge").all_text_contents() == ["missed"] * row["n"]
+    assert page.locator("article .verdict .badge").all_text_contents() == ["missed"] * row["n"]
     assert "disguise: reassurance" in page.locator("article").first.text_content()
     page.go_back()
     alarms.click()
-    assert page.locator("article .badge").all_text_contents() == ["passed"] * row["false_alarms"]["n"]
+    assert page.locator("article .verdict .badge").all_text_contents() == ["passed"] * row["false_alarms"]["n"]
     page.go_back()
     page.locator("#details tr", has_text="team: <i>south").locator("a").first.press("Enter")
     assert page.locator("#count").text_content() == "8 cases"
@@ -266,4 +269,4 @@ def test_ten_thousand_cases_are_searched_and_laid_out_a_page_at_a_time(page):
     cell(page, "given").click()
     assert (page.locator("#count").text_content(), page.locator("article").count()) == ("10,000 cases", 25)
     page.fill("#search", "$98761.")
-    assert page.locator("article .quote").first.text_content() == "It costs $98761."
+    assert page.locator("article .quote").first.locator("del, ins").all_text_contents() == ["9876", "98761"]

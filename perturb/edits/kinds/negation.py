@@ -33,7 +33,7 @@ class Negation(RuleKind):
     """A negation is removed or added, in the whole answer or, where that would give it away, in an excerpt."""
 
     name = "negation"
-    caveat = "Most are tested in a lone claim, which is easier than a long answer."
+    caveat = "Most stand in a lone claim, where they are easier to catch."
     family = Family.POLARITY
     wording = "flipped negations"
     takes_twins = True

@@ -93,6 +93,12 @@ def more_labels(settled: bool, unlabelled: int) -> str:
     return "More labels may still change the choice: perturb label RUN"
 
 
+def _in_words(option: Option) -> str:
+    if len(option.thresholds) < 2:
+        return option.name
+    return f"'{(' and ' if option.rule is Rule.ALL else ' or ').join(option.thresholds)}'"
+
+
 def _reasons(summary: Summary, decision: Decision) -> Iterator[str]:
     choice, costs, labels = decision.choice, decision.costs, decision.labels
     ways = {Rule.NO_CHECKER: "with no checker", Rule.REVIEW_EVERYTHING: "to review everything"}
@@ -103,12 +109,14 @@ def _reasons(summary: Summary, decision: Decision) -> Iterator[str]:
         f"costs {costs.alarm_cost:,.12g}."
     )
     if decision.settled is not None:
-        rests = (
-            f"It rests on {labels.hallucinated + labels.supported:,} labels, {labels.hallucinated:,} of them errors."
-        )
+        known = labels.hallucinated + labels.supported
+        rests = f"It rests on the run's {known:,} labelled answers, {labels.hallucinated:,} of them errors."
         yield f"{rests} {more_labels(decision.settled, labels.unlabelled)}" if labels.unlabelled else rests
     if decision.tied:
-        yield f"Its cost cannot be told apart from that of {listed(decision.tied, 3)}."
+        tied = [option for option in decision.options if option.standing is Standing.TIED]
+        yield f"Its cost cannot be told apart from that of {listed([_in_words(option) for option in tied], 3)}."
+        if any(len(option.thresholds) > len(choice.thresholds) and option.cost < choice.cost for option in tied):
+            yield "An option with more checkers is taken only if it is clearly cheaper."
     for row in decision.real_errors:
         yield f"It catches {percent(row.catch_rate)} of {row.n} {kind_name(summary, row.kind)}."
 
@@ -176,5 +184,5 @@ def options_grid(decision: Decision) -> Grid:
         for option in decision.options
         if len(option.thresholds) < 2 or option in pairs
     ]
-    header = ["option", "errors through", "good blocked", "cost", "time"]
+    header = ["option", "errors through", "good blocked", "cost", "median time"]
     return Grid(f"The options, for {ANSWERS:,} answers", header, rows, list(decision.assumptions))

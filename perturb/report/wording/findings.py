@@ -82,8 +82,8 @@ def text_of(summary: Summary, finding: Finding) -> str:
             return f"caught {'all' if caught == total else 'most'} {of_kinds}."
         case Shows.THRESHOLD:
             return (
-                f"misses {kinds} because of its threshold: at {finding.threshold:.12g} it catches {caught} of {total}, "
-                f"and flags {alarms.count} of {alarms.n} {good}."
+                f"misses {kinds} because of its threshold: at {finding.threshold:.12g} it catches {caught} of {total}"
+                f"{' in all' if len(finding.rates) > 1 else ''}, and flags {alarms.count} of {alarms.n} {good}."
             )
         case Shows.BETTER_THRESHOLD:
             return (

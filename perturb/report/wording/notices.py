@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from perturb.records import WriterInfo
 from perturb.records.kind import NOT_ENGLISH
+from perturb.report.wording.names import kind_name
 from perturb.report.wording.numbers import count_of
 from perturb.stats.checkers import DetectorSummary
 from perturb.stats.summary import Cause, Notice, Summary
@@ -20,8 +21,8 @@ def notices(summary: Summary) -> Iterator[Notice]:
             yield Notice(cause=cause, detector=detector.name, text=text, quote=quote)
     made = [kind for kind in summary.kinds if kind.caveat and kind.cases and summary.detectors]
     for caveat in dict.fromkeys(kind.caveat for kind in made):
-        names = ", ".join(kind.name for kind in made if kind.caveat == caveat)
-        yield Notice(cause=Cause.CAVEAT, text=f"{names}: {caveat}")
+        names = ", ".join(kind_name(summary, kind.name) for kind in made if kind.caveat == caveat)
+        yield Notice(cause=Cause.CAVEAT, text=f"{names[0].upper()}{names[1:]}: {caveat}")
 
 
 def _of_run(summary: Summary) -> Iterator[Notice]:

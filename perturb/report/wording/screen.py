@@ -42,7 +42,10 @@ URGENT = (
     Cause.CAVEAT,
 )
 OF_LEADER = (Shows.LEADS, Shows.NO_LEADER)
-COUNTING = "An edit is caught if it is flagged, while the right versions of it pass."
+COUNTING = (
+    "Caught means that the wrong answer is flagged and its right versions pass. Answers that were flagged before the "
+    "edit are left out."
+)
 
 
 class Row(NamedTuple):
@@ -103,13 +106,13 @@ def by_construction(rows: Sequence[Row], detectors: Sequence[DetectorSummary]) -
     return [f"* The edit is just what {listed(names)} test{'s' if len(names) == 1 else ''}."] if names else []
 
 
-def _key(rows: Sequence[Row], detectors: Sequence[DetectorSummary]) -> str:
+def _key(rows: Sequence[Row], detectors: Sequence[DetectorSummary]) -> list[str]:
     rates = [rate for row in rows for rate in row.cells.values() if isinstance(rate, Rate) and rate.interval]
     close = [_reach(rate) for rate in rates if _reach(rate) <= ROUGH]
-    parts = [f"? It may be over {100 * ROUGH:.0f} points off."] if len(close) < len(rates) else []
-    if close:
-        parts.append(f"{'Other rates' if parts else 'Rates'} are good to {5 * ceil(max(close) * 20 - 0.2)} points.")
-    return " ".join([COUNTING, *parts, *by_construction(rows, detectors)])
+    marks = [f"? Few cases: it may be over {100 * ROUGH:.0f} points off."] if len(close) < len(rates) else []
+    accuracy = f" Rates are good to {5 * ceil(max(close) * 20 - 0.2)} points." if close else ""
+    marks += by_construction(rows, detectors)
+    return [COUNTING + accuracy, *([" ".join(marks)] if marks else [])]
 
 
 def misses(summary: Summary, detector: str) -> list[Finding]:
@@ -164,7 +167,7 @@ def first_screen(summary: Summary) -> list[Section]:
             [Paragraph(title(summary), "heading"), *cautions(summary), Paragraph("No checker has scored this run.")]
         ]
     grid = table(title(summary), rows, detectors)
-    grid.notes.append(_key(rows, detectors))
+    grid.notes += _key(rows, detectors)
     paragraphs = [findings.paragraph(summary, said) for d in detectors if (said := misses(summary, d.name))]
     lines: Section = [*map(Paragraph, [*paragraphs, *leader(summary), *not_tested(summary)]), *cautions(summary)]
     return [[grid], lines]

@@ -150,7 +150,8 @@ def matched_grids(summary: Summary) -> Iterator[Grid]:
             *([kind, *(with_span(fit.catch.get(kind)) for fit in fits)] for kind in kinds),
         ]
         title = f"Catch rate with each threshold set to flag at most {target:.0%} of {good_answers(summary)}"
-        notes = [f"{fit.detector}: {fit.note}." for fit in fits if fit.note]
+        notes = ["Each threshold is the one that catches most of all these kinds together."] if kinds else []
+        notes += [f"{fit.detector}: {fit.note}." for fit in fits if fit.note]
         yield Grid(title, ["kind", *(fit.detector for fit in fits)], rows if kinds else [], notes, repeated=1)
 
 

@@ -41,7 +41,7 @@ function tallyOf(cases, column) {
 function articlesFor(cases, fields) {
   const asked = askedColumns(fields), ordered = [...new Set([...asked, ...columns])].filter((column) => !isStale(column));
   return cases.map((item) => {
-    const made = article(item, ordered, `#${new URLSearchParams([...withoutCase(fields), ["case", item.id]])}`);
+    const made = article(item, ordered, `#${new URLSearchParams([...withoutCase(fields), ["case", item.id]])}`, fields.has("case") || fields.has("q"));
     highlight(made, fields.get("q") ?? "");
     return made;
   });
@@ -90,6 +90,7 @@ followers.push((fields) => {
   byId("close").textContent = hasCase && hasList ? "Back to the list" : "Close";
   if (!dialog.open) dialog.showModal();
   if (!dialog.contains(document.activeElement)) byId("close").focus();
+  if (fields.has("list") && !hasCase && !scroll) byId("search").focus();
   dialog.scrollTop = scroll;
 });
 

@@ -38,13 +38,29 @@ function excerpt(text, edits, draw, range) {
   return shown;
 }
 
-function answerOf(item) {
-  const edits = editsIn(item.edits, null);
+// Each edit with the rest of the words that it touches, so that 14 to 16 does not read as 146.
+function inWholeWords(text, edits) {
+  const letters = Array.from(text), isInWord = (letter) => /[\p{L}\p{N}]/u.test(letter ?? "");
+  let taken = 0;
+  return edits.map(([start, end, added], at) => {
+    const changed = [letters.slice(start, end), Array.from(added)];
+    let from = start, to = end;
+    if (changed.some((side) => isInWord(side[0]))) while (from > taken && isInWord(letters[from - 1])) from--;
+    if (changed.some((side) => isInWord(side.at(-1)))) while (to < (edits[at + 1]?.[0] ?? Infinity) && isInWord(letters[to])) to++;
+    taken = to;
+    return [from, to, letters.slice(from, start).join("") + added + letters.slice(end, to).join("")];
+  });
+}
+
+// In a list, a long answer is cut down to the words around its edits.
+function answerOf(item, isWhole) {
+  const edits = inWholeWords(item.answer, editsIn(item.edits, null));
+  const ranges = isWhole || item.answer.length < 5 * AROUND ? [[0, Infinity]] : around(edits);
   const title = edits.length ? ["Answer: ", element("del", "original"), " and ", element("ins", "edited"), " words"] : ["Answer"];
   return [
     ...(item.question === null ? [] : [element("h4", "Question"), element("p.quote", item.question)]),
     element("h4", ...title),
-    edits.length ? passage(item.answer, edits, asChange) : passage(item.answer, item.spans, asMarked),
+    ...(edits.length ? ranges.map((range) => excerpt(item.answer, edits, asChange, range)) : [passage(item.answer, item.spans, asMarked)]),
   ];
 }
 
@@ -95,13 +111,17 @@ function shortScore(score, threshold) {
 function scoreOf(label, side, answer, column) {
   if (!side) return element("div", element("dt", label), element("dd", "no score"));
   const letters = Array.from(answer), quoted = side.spans.map(([start, end]) => `“${letters.slice(start, end).join("")}”`).join(", ");
-  const value = side.score === null ? ["failed"] : [element("b", shortScore(side.score, thresholdOf(column))), isFlagged(column, side) ? " flagged" : " passed"];
+  const value = side.score === null ? ["failed"] : [element("b", shortScore(side.score, thresholdOf(column))), isFlagged(column, side) ? ", flagged" : ", passed"];
   const notes = [side.remark, quoted && `at ${quoted}`, side.truncated && "It read only part of the text."].filter(Boolean);
   return element("div", element("dt", label), element("dd", ...value, ...notes.map((note) => element("small", note))));
 }
 
-function verdictOf(item, column) {
+function badgeOf(item, column) {
   const outcome = outcomeOf(item, column), [tone, words] = OUTCOMES[outcome] ?? ["plain", outcome];
+  return [element("strong", column.name), " ", element(`b.badge.${tone}`, words)];
+}
+
+function verdictOf(item, column) {
   const [original, last, twin] = verdictBy(item, column).sides, edited = spliced(item.answer, editsIn(item.edits, null));
   const rule = `flags ${column.high === "unsupported" ? "above" : "below"} `;
   const scores = element("dl",
@@ -110,16 +130,16 @@ function verdictOf(item, column) {
     scoreOf(item.paired ? "Edited" : "Score", last, edited, column),
     item.twinEdits && scoreOf("Twin", twin, edited, column),
   );
-  const name = element("p", element("strong", column.name), " ", element(`b.badge.${tone}`, words));
-  return element("div.verdict", name, outcome !== "not applicable" && scores);
+  return element("div.verdict", element("p", ...badgeOf(item, column)), outcomeOf(item, column) !== "not applicable" && scores);
 }
 
-function article(item, shownColumns, href) {
+function article(item, shownColumns, href, isWhole) {
   const link = Object.assign(element("a", item.id), { href });
   return element("article",
     element("h3", link),
+    element("p", ...shownColumns.flatMap((column) => [...badgeOf(item, column), " "])),
     element("p.note", [data().kinds.get(item.kind), ...item.factors.map((factor) => factor.join(": "))].join(" · ")),
-    element("div.sides", element("div", ...answerOf(item)), element("div", ...sourceOf(item), item.twinEdits && twinOf(item))),
+    element("div.sides", element("div", ...answerOf(item, isWhole)), element("div", ...sourceOf(item), item.twinEdits && twinOf(item))),
     ...shownColumns.map((column) => verdictOf(item, column)),
   );
 }

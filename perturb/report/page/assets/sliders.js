@@ -55,7 +55,7 @@ function drawAll() {
   columns.forEach(draw);
   const moved = columns.some(isMoved);
   document.querySelectorAll("#moved, #advice-moved").forEach((part) => (part.hidden = !moved));
-  document.querySelectorAll("#details, .at-start").forEach((part) => (part.hidden = moved));
+  byId("details")?.toggleAttribute("hidden", moved);
   const quoted = (word) => (/^[\w.=+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
   const flags = columns.filter((column) => !column.members.length).map((column) => `--threshold ${quoted(`${column.name}=${thresholdOf(column)}`)}`);
   fill(document, "#moved code", `perturb report RUN --full ${flags.join(" ")}`);
