@@ -198,6 +198,7 @@ class Gate(Options):
     max_false_alarms: float | None = option(
         None, "--max-false-alarms RATE", "The largest share of good answers that may be flagged.", type=float
     )
+    max_flagged: int | None = option(None, "--max-flagged COUNT", "Gate: the most good answers flagged.", type=int)
     baseline: Any = option(None, "--baseline RUN", "Gate: do no worse than this run.")
     gate_only: tuple[str, ...] = option((), "--gate-only NAME", "Gate: hold only this checker to it.", Shape.LIST)
 
@@ -206,13 +207,15 @@ class Gate(Options):
 
     @property
     def has_bars(self) -> bool:
-        return bool(self.min_catch or self.min_caught) or self.max_false_alarms is not None
+        return bool(self.min_catch or self.min_caught) or (self.max_false_alarms, self.max_flagged) != (None, None)
 
     def check(self) -> None:
         if wrong := [bar for bar in [*self.min_catch.values(), self.max_false_alarms or 0] if not 0 <= bar <= 1]:
             raise BadInput(f"A gate's bar is a share from 0 to 1, such as 0.8; got {wrong[0]}.")
         if wrong := [count for count in self.min_caught.values() if count < 1]:
             raise BadInput(f"--min-caught is a whole number above 0; got {wrong[0]}.")
+        if (self.max_flagged or 0) < 0:
+            raise BadInput(f"--max-flagged is a whole number from 0 up; got {self.max_flagged}.")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -239,3 +239,35 @@ def test_the_models_fit_agrees_with_plain_sampling_also_where_a_checker_is_perfe
     likelihoods = ndtr((2 * labels - 1) * (draws @ features.T) / label_model.PROBIT_VARIANCE**0.5).prod(axis=1)
     assert means[0] == pytest.approx(np.average(draws, axis=0, weights=likelihoods), rel=0.05)
     assert evidence[0] == pytest.approx(np.log(likelihoods.mean()), abs=0.1)
+
+
+def test_a_gate_saved_from_few_sources_passes_and_still_limits_false_alarms(cli):
+    Path("mine.py").write_text(CHECKERS)
+    rows = [trace | {"conversation_id": f"c{n % 8}"} for n, trace in enumerate(traces(100))]
+    audit(write_rows("traces.jsonl", rows), "mine.py:sharp high=unsupported", kinds="numbers")
+    assert "These 100 answers come from only 8 sources" in " ".join(cli("report", "run").stdout.split())
+    perturb.label("run", is_wrong)
+    cli("decide", "run", *FLAGS, "--save", "perturb.toml")
+    assert "max-flagged" in cli("run", "--out", "same").stdout
+    jumpy = cli("run", "--detector", "mine.py:sharp high=unsupported threshold=0.12", status=1).stderr
+    assert "max-flagged: it flags" in jumpy
+    Path("perturb-labels.jsonl").unlink()
+    assert "Keep perturb-labels.jsonl here" in " ".join(cli("run", "--out", "bare", status=1).stderr.split())
+
+
+def test_a_saved_gate_is_no_limit_on_the_next_choice(cli, run):
+    perturb.label("run", is_wrong)
+    cli("decide", "run", *FLAGS, "--save", "perturb.toml")
+    assert json.loads(cli("decide", "run", *FLAGS, "--json").stdout)["costs"]["max_false_alarms"] is None
+
+
+def test_stopping_early_does_not_judge_a_count_on_part_of_the_cases():
+    run = audit(plans(100), reads, min_caught={"given": 90}, max_flagged=0, stop_early=True)
+    assert not run.failures and not run.summary["stopped_early"]
+
+
+def test_a_sheet_holds_a_repeated_answer_once_and_is_refused_while_blank(cli):
+    rows = [trace | {"id": f"{trace['id']}-{copy}"} for trace in traces(10) for copy in "ab"]
+    audit(rows, reads, kinds="numbers")
+    assert perturb.label("run", export="sheet.csv")["count"] == 10
+    assert "has no label yet" in cli("label", "run", "--import", "sheet.csv", status=2).stderr

@@ -51,8 +51,6 @@ def gate_settings(contents: Contents, decision: Decision, labels_file: str = LAB
         remarks.append("The data was passed from Python: save it to a file, and name that as data.")
     if not all(info.spec for info in members):
         remarks.append("A checker was passed from Python: put its file and function in place of FILE.py:FUNCTION.")
-    if gate.max_false_alarms is None:
-        remarks.append("This run has too few sources for a bar on false alarms.")
     comments = "".join(f"# {remark}\n" for remark in remarks)
     return sealed(comments + as_toml(settings | dict(gate.settings())), "# {}")
 

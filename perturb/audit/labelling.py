@@ -186,7 +186,8 @@ def _read_sheet(path: Path, answers: list[Input]) -> dict[str, bool | None]:
         where, cells = f"{path.name}, {row.where}", {name.strip().lower(): cell for name, cell in row.fields.items()}
         if row.problem or not cells.keys() >= {"id", "hallucinated"}:
             raise BadInput(f"{where}: {row.problem or 'it needs the columns id and hallucinated'}.")
-        if (hallucinated := _label_in(cells["hallucinated"], f"No label was imported. {where}: hallucinated")) is None:
+        cell = f"No label was imported. {where}, id {cells['id']}: hallucinated"
+        if (hallucinated := _label_in(cells["hallucinated"], cell)) is None:
             continue
         name, alike = from_csv_cell(str(cells["id"]).strip()), by_answer.get(_words(str(cells.get("answer"))), [])
         match = by_id.get(name)
@@ -196,6 +197,8 @@ def _read_sheet(path: Path, answers: list[Input]) -> dict[str, bool | None]:
             raise BadInput(f"{where}: the run has no answer with the id {name!r}. No label was imported.")
         if labels.setdefault(match.key, hallucinated) != hallucinated:
             raise BadInput(f"{where}: an earlier row labels the same answer the other way. No label was imported.")
+    if not labels:
+        raise BadInput(f"{path.name} has no label yet. Write yes or no in its column `hallucinated`, and save it.")
     return labels
 
 

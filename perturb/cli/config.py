@@ -40,6 +40,8 @@ def defaults(run: click.Command, command: str | None) -> dict[str, dict[str, Any
         if parameter.name in TAKEN_BY.get(command, {parameter.name}):
             entries = value if isinstance(value, list) else [value]
             values[parameter.name] = [str(entry) for entry in entries] if parameter.multiple else value
+    if command == "decide" and "miss_cost" not in values:  # The bar of a saved gate is no limit on the next choice.
+        values.pop("max_false_alarms", None)
     if values:
         click.echo(f"Using the settings in {path}.", err=True)
     return {command: values}

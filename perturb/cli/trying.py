@@ -43,4 +43,4 @@ def _show(tried: dict[str, Any]) -> None:
         output.say("")
     for adaptation in tried["adaptations"]:
         output.say(f"Note: {adaptation}.")
-    output.say(f"{tried['name']} scores high for {tried['high']}. {tried['conclusion']}")
+    output.say(f"{tried['name']} is set to score high for {tried['high']}. {tried['conclusion']}")

@@ -60,7 +60,7 @@ def _conclusion(info: DetectorInfo, verdicts: Sequence[Verdict], direction: pair
     if direction == "inverted":
         return f"It is inverted: it scores the unsupported answers as the better ones. {_how_to_turn(info)}"
     if direction == "unclear":
-        return "It does not tell these answers apart, so its direction is unclear. Check its settings and its replies."
+        return "It does not tell these answers apart, so they cannot confirm that. Check its settings and its replies."
     if fits:
         return f"The direction is right, and the threshold of {info.threshold:g} separates all four pairs."
     scores = [verdict.score or 0.0 for verdict in verdicts]

@@ -125,7 +125,7 @@ def _range(moved: Range) -> str:
     ends = (moved.low, moved.high)
     low, high = (f"{end * 100:.3g}%" if moved.name == "error_rate" else f"{end:,.12g}" for end in ends)
     past = [f"{side} that, {other}" for side, other in (("below", moved.below), ("above", moved.above)) if other]
-    return "; ".join([f"The choice holds for {FIGURES[moved.name]} from {low} to {high}", *past]) + "."
+    return "; ".join([f"The same option wins for {FIGURES[moved.name]} from {low} to {high}", *past]) + "."
 
 
 def _assumptions(decision: Decision) -> Iterator[str]:
@@ -143,7 +143,11 @@ def _assumptions(decision: Decision) -> Iterator[str]:
         shares = [f"{row.weight:.0%} {row.kind}" for row in decision.by_kind if row.weight]
         mix = listed(shares or list(costs.mix), 8)
         yield f"The mix of errors is yours: {mix}. Real errors may favour another checker."
+    if decision.settled is not None and decision.labels.unlabelled:
+        yield "Some unlabelled answers are wrong, so the table flags more unedited answers than good ones are blocked."
     yield from (_range(moved) for moved in decision.ranges if moved.value)
+    if decision.choice.thresholds:
+        yield "The best threshold moves with each of these figures."
 
 
 def _warnings(summary: Summary, decision: Decision) -> Iterator[str]:

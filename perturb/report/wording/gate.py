@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from perturb.options import LABELS_FILE
 from perturb.report.blocks import Grid
 from perturb.report.wording.numbers import count_of
 from perturb.stats.gate.ruling import Check, CheckResult, Reason
@@ -11,7 +12,8 @@ RATE = "the rate is {rate:.1%} and could be as {way} as {end:.1%}; the bar is {b
 CHANGE = "the rate went from {was:.0%} to {now:.0%}; {worse} cases got worse, and {better} better"
 MESSAGES = {
     Reason.RATE: RATE,
-    Reason.COUNT: "it catches {count} of these {of}; the bar is {bar}",
+    Reason.COUNT: "it {verb} {count} of these {of}; the bar is {bar}",
+    Reason.NO_LABELS: f"no answer is labelled as hallucinated. Keep {LABELS_FILE} here, or name it with --labels",
     Reason.FEW_SOURCES: "only {sources_in_words}, and a gate needs {needed}",
     Reason.UNSCORED: "{count} of {of} {what} failed or are unscored",
     Reason.UNSCORED_COULD_TIP: RATE + ", but {count} have no score, and with them it could be {worst:.1%}",
@@ -39,6 +41,8 @@ def message(check: Check) -> str:
     fell_short = check.reason is Reason.RATE and check.result is CheckResult.FAIL
     pattern = "the rate is {rate:.1%}; the bar is {bar:.1%}" if fell_short else MESSAGES[check.reason]
     parts = [pattern.format(**figures, sources_in_words=sources, verdict=VERDICTS.get(check.result))]
+    if check.result is CheckResult.FAIL and "was" in figures and abs(figures["was"] - figures["now"]) < 0.01:
+        parts.append("A case is also worse if its unedited answer is now flagged")
     if figures.get("early"):
         parts.append("The sources that are not scored yet may settle it")
     if figures.get("too_near"):

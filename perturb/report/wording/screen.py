@@ -15,6 +15,7 @@ from perturb.report.wording.numbers import DASH, count_of, fraction, listed, per
 from perturb.stats.checkers import DetectorSummary
 from perturb.stats.decide.pool import FEWEST_LABELS
 from perturb.stats.findings import Finding, Shows
+from perturb.stats.gate.bars import LEAST_SOURCES
 from perturb.stats.metrics import Result, Status
 from perturb.stats.rates import Rate
 from perturb.stats.summary import Cause, Summary
@@ -142,6 +143,13 @@ def cautions(summary: Summary) -> Iterator[Paragraph]:
     for notice in (notice for notice in summary.notice_records if notice.cause in URGENT):
         text = notices.sentence(notice)
         yield Paragraph(shorten(text, 150, placeholder=" ...") if notice.cause is Cause.NOT_RUN else text, "warning")
+    answers, sources = max(((d.false_alarms.n, d.false_alarms.sources) for d in summary.detectors), default=(0, 0))
+    if sources < LEAST_SOURCES <= answers / 2:
+        yield Paragraph(
+            f"These {answers} answers come from only {count_of(sources, 'source')} (documents or conversations), so "
+            f"the rates are rough. A gate on a rate needs {LEAST_SOURCES}.",
+            "warning",
+        )
     yield from (Paragraph(f"Incomplete: {problem}.", "warning") for problem in summary.incomplete)
 
 
@@ -151,11 +159,12 @@ def next_commands(summary: Summary, run: str = "RUN", page: Path | None = None) 
     real = sum(
         row.n for row in summary.results if row.expect == "flag" and (not row.paired or row.kind.startswith(GIVEN))
     )
-    if made and not summary.decision and (summary.labelled or real >= FEWEST_LABELS * len(columns(summary))):
+    is_open = made and not summary.decision and summary.gate is None
+    if is_open and (summary.labelled or real >= FEWEST_LABELS * len(columns(summary))):
         has_rate = summary.labelled or summary.data.hallucinated
         rate = "" if has_rate else " --error-rate 0.05"
         commands.append(Command("Choose", f"perturb decide {folder}{rate} --miss-cost 20 --alarm-cost 1"))
-    elif made and not summary.decision and summary.data.unlabelled:
+    elif is_open and summary.data.unlabelled:
         commands.append(Command("Choose", f"perturb label {folder}  # a choice needs real errors"))
     return [*commands, Command("Report", str(page))] if page else commands
 

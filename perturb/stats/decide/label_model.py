@@ -68,7 +68,7 @@ class LabelModel(NamedTuple):
             worlds.append(world)
             priors.append(prior)
         means, covariances, log_evidence = _posteriors(
-            features[known], labels[known], weights[known], *np.moveaxis(priors, -1, 0)
+            features[known], labels[known], weights[known], *np.moveaxis(np.array(priors), -1, 0)
         )
         shares = softmax(log_evidence + np.log([world.chance for world in worlds]))
         kept, unseen = shares >= LEAST_SHARE, np.array([world.unseen for world in worlds])
@@ -172,7 +172,7 @@ def _posteriors(
     )
     of_posterior = ((means * joint_shifts).sum(axis=1) + np.linalg.slogdet(covariances)[1]) / 2
     of_prior = _log_partition(prior_means, prior_deviations**2).sum(axis=1)
-    return means, covariances, of_labels.sum(axis=1) + of_posterior - of_prior
+    return means, np.asarray(covariances), of_labels.sum(axis=1) + of_posterior - of_prior
 
 
 def _log_partition(means: Floats, variances: Floats) -> Floats:

@@ -10,7 +10,7 @@ from perturb.records import Case, DataInfo
 from perturb.scoring.combination import COMBINATION
 from perturb.stats.decide.label_model import LabelModel, features_of
 from perturb.stats.table import EDITED, RunTable, Table
-from perturb.stats.uncertainty import Floats
+from perturb.stats.uncertainty import Flags, Floats
 
 FEWEST_LABELS = 5  # of each sort, for a decision to rest on them
 
@@ -63,7 +63,14 @@ class Pool:
         positions = [self.answers.position(name) for name in self.detectors]
         return LabelModel.fit(features_of(self.answers.scores[positions, :, EDITED]), self.labels, self.label_weights)
 
+    @cached_property
+    def _can_be_asked(self) -> Flags:
+        """The answers of the random sample. Of those with the same texts, one is enough."""
+        sampled = np.flatnonzero(self.weights > 0)
+        rows = {self.answers.cases[row].input("original").key: row for row in sampled[::-1]}
+        return np.isin(np.arange(len(self.answers)), [*rows.values()])
+
     def next_to_label(self, count: int, skipped: set[str]) -> list[int]:
         """Return the rows of the unlabelled answers that would teach most. `skipped` holds item ids to pass over."""
         is_skipped = np.array([case.item_id in skipped for case in self.answers.cases], dtype=bool)
-        return self.model.most_informative(np.isnan(self.labels) & (self.weights > 0) & ~is_skipped, count)
+        return self.model.most_informative(np.isnan(self.labels) & self._can_be_asked & ~is_skipped, count)

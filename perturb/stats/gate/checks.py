@@ -39,7 +39,8 @@ def checks(gate: Gate, run: RunTable, detectors: Sequence[DetectorSummary], base
 def _bars(gate: Gate, run: RunTable, detector: DetectorSummary) -> Iterator[tuple[str, Ruling]]:
     """A checker that flags most good answers clears no bar on catches, unless the gate allows that many."""
     false_alarms = detector.false_alarms
-    flags_most = (false_alarms.rate or 0) > max(HALF, gate.max_false_alarms or 0)
+    allowed = max(HALF, gate.max_false_alarms or 0, (gate.max_flagged or 0) / max(false_alarms.n, 1))
+    flags_most = (false_alarms.rate or 0) > allowed
     for name, ruling in _rulings(gate, run, detector.name):
         if flags_most and name.startswith("min-"):
             is_sure = ruling.result is CheckResult.FAIL or not run.manifest.stopped_early
@@ -60,11 +61,40 @@ def _rulings(gate: Gate, run: RunTable, detector: str) -> Iterator[tuple[str, Ru
         if name in kinds and len(kinds) > 1 and len(np.unique(run.kinds[name].sources)) >= LEAST_SOURCES:
             yield f"min-catch {name}, unpooled", min_catch(run, detector, [name], bar)
     for name, least in gate.min_caught.items():
-        caught = flag_rate(counted_errors(run, name), detector)
-        result = CheckResult.PASS if caught.count >= least else CheckResult.FAIL
-        yield f"min-caught {name}", Ruling(result, Reason.COUNT, {"count": caught.count, "of": caught.n, "bar": least})
+        yield f"min-caught {name}", _min_caught(run, detector, name, least)
     if gate.max_false_alarms is not None:
         yield "max-false-alarms", max_false_alarms(run, detector, gate.max_false_alarms)
+    if gate.max_flagged is not None:
+        yield "max-flagged", _max_flagged(run, detector, gate.max_flagged)
+
+
+def _min_caught(run: RunTable, detector: str, name: str, least: int) -> Ruling:
+    errors = counted_errors(run, name)
+    caught = flag_rate(errors, detector)
+    figures = {"verb": "catches", "count": caught.count, "of": caught.n, "bar": least}
+    if caught.count >= least:
+        return Ruling(CheckResult.PASS, Reason.COUNT, figures)
+    if run.manifest.stopped_early:
+        return cannot_tell(Reason.COUNT, **figures, early=True)
+    if name == LABELS and not len(errors):
+        return cannot_tell(Reason.NO_LABELS)
+    return Ruling(CheckResult.FAIL, Reason.COUNT, figures)
+
+
+def _max_flagged(run: RunTable, detector: str, most: int) -> Ruling:
+    """A good answer with no score counts against the checker."""
+    flagged = flag_rate(run.good, detector)
+    figures, unscored = (
+        {"verb": "flags", "count": flagged.count, "of": flagged.n, "bar": most},
+        len(run.good) - flagged.n,
+    )
+    if flagged.count > most:
+        return Ruling(CheckResult.FAIL, Reason.COUNT, figures)
+    if run.manifest.stopped_early:
+        return cannot_tell(Reason.COUNT, **figures, early=True)
+    if flagged.count + unscored > most or not flagged.n:
+        return cannot_tell(Reason.UNSCORED, count=unscored, of=len(run.good), what="good answers")
+    return Ruling(CheckResult.PASS, Reason.COUNT, figures)
 
 
 def counted_errors(run: RunTable, name: str) -> Table:

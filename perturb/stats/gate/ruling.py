@@ -18,6 +18,7 @@ class CheckResult(StrEnum):
 class Reason(StrEnum):
     RATE = "rate"
     COUNT = "count"
+    NO_LABELS = "no labels"
     FEW_SOURCES = "few sources"
     UNSCORED = "unscored"
     UNSCORED_COULD_TIP = "unscored cases could tip it"

@@ -3,7 +3,6 @@
 from math import ceil, floor
 
 from perturb.options import Gate
-from perturb.stats.findings import HALF
 from perturb.stats.gate.checks import LABELS, counted_errors, max_false_alarms, min_catch
 from perturb.stats.gate.ruling import CheckResult
 from perturb.stats.metrics import flag_rate
@@ -40,6 +39,7 @@ def suggested_gate(run: RunTable, detector: str, limit: float | None) -> Gate:
     with_slack = min(ceil(((false_alarms.interval or (0, 1))[1] + ALARM_SLACK) * 100) / 100, 1)
     tried = [bar for bar in (limit, with_slack) if bar is not None]
     passed = [bar for bar in tried if max_false_alarms(run, detector, bar).result is CheckResult.PASS]
-    needs_leave = (false_alarms.rate or 0) > HALF
-    alarm_bar = passed[0] if passed else with_slack if needs_leave else None
-    return Gate(min_catch=bars, min_caught=min_caught, max_false_alarms=alarm_bar)
+    if passed:
+        return Gate(min_catch=bars, min_caught=min_caught, max_false_alarms=passed[0])
+    max_flagged = min(ceil(false_alarms.count / COUNT_SHARE + ALARM_SLACK * false_alarms.n), false_alarms.n)
+    return Gate(min_catch=bars, min_caught=min_caught, max_flagged=max_flagged)
