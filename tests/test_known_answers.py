@@ -5,7 +5,9 @@ import json
 import pytest
 
 import perturb
+from benchmarks import lettucedetect
 from perturb.data.load import load
+from tests.conftest import ROOT
 from tests.helpers import row, write_rows
 
 
@@ -20,6 +22,12 @@ def test_natural_with_lettucedetects_recorded_scores(shared, qa, n, counts):
     run = perturb.run(data=qa, kinds="natural", n=n, detectors=spec, out="run")
     assert tuple(row(run)[name] for name in ("edits_flagged", "n", "originals_flagged", "n_originals")) == counts
     assert [case.item_id for case in run.cases[:3]] == ["15008", "12449", "14297"]
+
+
+def test_the_published_table_of_lettucedetect_is_that_of_its_recorded_scores(shared):
+    table = lettucedetect.table(shared)
+    assert "| with only added content | 111/134" in table and "| with only a conflict | 7/22" in table
+    assert table in (ROOT / "docs" / "evidence.md").read_text(encoding="utf-8")
 
 
 def test_regex_flags_few_clean_answers(qa):

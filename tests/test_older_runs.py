@@ -158,3 +158,14 @@ def test_each_format_serves_as_a_baseline(format_2, name, options, dead):
     detector = named(lambda question, passages, answer: False, "regex") if dead else "regex"
     run = perturb.run(**options | {"kinds": "numbers"}, detectors=[detector], baseline=baseline, gate_only="regex")
     assert checks(run)["baseline numbers"]["result"] == ("fail" if dead else "too few")
+
+
+def test_format_3_opens_with_its_labels_gate_costs_and_varied_cases():
+    folder = ROOT / "tests" / "fixtures" / "format-3"
+    run, saved = perturb.load_run(folder), json.loads((folder / "summary.json").read_text())
+    assert [(r["kind"], r["caught"], r["eligible"]) for r in run.summary["results"]] == [
+        (r["kind"], r["caught"], r["eligible"]) for r in saved["results"]
+    ]
+    assert (run.summary["labelled"], run.manifest["costs"]["miss_cost"]) == (1, 5)
+    assert [check["name"] for check in run.summary["gate"]] == ["min-caught numbers"]
+    assert {case.factor for case in run.varied} == {"answer-length"}

@@ -120,9 +120,10 @@ def trial(run: RunTable, size: int, seed: int) -> Iterator[tuple[tuple[str, str]
             choice = choose(unlabelled, labelled, Costs(miss_cost=miss_cost, alarm_cost=1, **options))
             if isinstance(choice, Choice):
                 flagged, members = flags_of(choice, rest), len(choice.winner.candidate.detectors)
-                (low, high), caught = choice.winner.intervals[0], flagged @ truth / truth.sum()
+                (low, high), caught = choice.winner.intervals[0], flagged @ truth / max(truth.sum(), 1)
                 figures |= {"cost": cost_of(flagged, truth, miss_cost), "no choice": 0, "pair": members == 2}
-                figures |= {"ranges": members > 0, "held": members > 0 and low <= caught <= high, "width": high - low}
+                if members and truth.any():
+                    figures |= {"ranges": 1, "held": low <= caught <= high, "width": high - low}
                 if way == f"{MAIN_BUDGET} chosen" and is_settled(labelled, choice):
                     figures |= {"settled": 1, "settled cost": figures["cost"], "settled best": best}
             yield (price, way), figures
@@ -143,7 +144,7 @@ def table(title: str, totals: dict[str, dict], price: str, figure, digits: str =
 @click.command()
 @click.argument("data", type=click.Path(exists=True, path_type=Path))
 @click.option("--trials", default=100)
-@click.option("--first", default=0, help="The first seed. The priors were set on seeds from 1000 up.")
+@click.option("--first", default=100, help="The first seed. The method was developed on seeds under 100 and from 1000 up.")
 def main(data: Path, trials: int, first: int) -> None:
     logging.disable(logging.WARNING)
     totals = {name: defaultdict(lambda: defaultdict(np.float64)) for name in SETS}

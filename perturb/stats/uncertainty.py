@@ -129,8 +129,11 @@ def resampled_weights(sources: Integers, draws: int, rng: np.random.Generator) -
 
 
 def interval_from_draws(rate: float, draws: Floats, most_cases: float) -> Interval:
-    """Return Wilson's interval for a rate with the variance of `draws`, and no narrower than `most_cases` allow."""
+    """Return Wilson's interval for a rate with the variance of `draws`, and no narrower than `most_cases` allow.
+
+    Skewed draws widen it to their own 95% range.
+    """
     variance = float(draws.var())
     n = min(most_cases, max(rate * (1 - rate) / variance, 1)) if variance > 1e-12 and 0 < rate < 1 else most_cases
-    low, high = wilson(rate, n)
-    return float(low), float(high)
+    (low, high), (low_draw, high_draw) = wilson(rate, n), np.quantile(draws, [0.025, 0.975])
+    return float(min(low, low_draw)), float(min(max(high, high_draw), 1))

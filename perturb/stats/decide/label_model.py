@@ -90,7 +90,8 @@ class LabelModel(NamedTuple):
             (draws, self.means.shape[1], 1)
         )
         log_odds = (self.means[fits] + noise[..., 0]) @ self.features.T
-        return _with_unseen(ndtr(log_odds / np.sqrt(PROBIT_VARIANCE)), self.unseen[fits])
+        unseen = self.unseen[fits] * rng.exponential(size=draws).clip(max=3)  # The share is only a guess.
+        return _with_unseen(ndtr(log_odds / np.sqrt(PROBIT_VARIANCE)), unseen)
 
     def most_informative(self, allowed: Flags, count: int) -> list[int]:
         """Pick the answers whose labels would tell most: about the coefficients, and about which fit is right.
