@@ -83,6 +83,10 @@ def test_a_sentence_claims_what_the_run_bears_out(pairs, sentence):
     assert sentence.replace("most your", "most of your") in said(scored_pairs({"d": pairs}))
 
 
+def test_a_threshold_fitted_on_three_answers_is_not_named_as_the_cause():
+    assert "because of its threshold" not in said(scored_pairs({"d": [(0.1, 0.3)] * 3}))
+
+
 def test_the_threshold_that_is_named_works():
     run = audit(plans(30), named(lambda question, passages, answer: 0.5 if "$5" in answer else 1.0, high="supported"))
     (finding,) = run.summary["finding_records"]

@@ -60,8 +60,8 @@ def labelled_pools(pool: Pool, truth: np.ndarray, rng: np.random.Generator) -> I
     order, chosen = rng.permutation(len(truth)), pool
     for budget in BUDGETS:
         yield "random", budget, replace(pool, labels=np.where(order < budget, truth, np.nan))
-        while chosen.errors + chosen.supported < min(budget, len(truth)):
-            labels, rows = chosen.labels.copy(), chosen.next_to_label(5, set())
+        while chosen.errors + chosen.supported < budget and (rows := chosen.next_to_label(5, set())):
+            labels = chosen.labels.copy()
             labels[rows] = truth[rows]
             chosen = replace(chosen, labels=labels)
         yield "chosen", budget, chosen
@@ -144,7 +144,9 @@ def table(title: str, totals: dict[str, dict], price: str, figure, digits: str =
 @click.command()
 @click.argument("data", type=click.Path(exists=True, path_type=Path))
 @click.option("--trials", default=100)
-@click.option("--first", default=100, help="The first seed. The method was developed on seeds under 100 and from 1000 up.")
+@click.option(
+    "--first", default=100, help="The first seed. The method was developed on seeds under 100 and from 1000 up."
+)
 def main(data: Path, trials: int, first: int) -> None:
     logging.disable(logging.WARNING)
     totals = {name: defaultdict(lambda: defaultdict(np.float64)) for name in SETS}

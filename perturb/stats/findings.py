@@ -120,7 +120,8 @@ def _refitted(shows: Shows, info: DetectorInfo, curve: Curve, budget: float, kin
     stop = curve.fit(budget, kinds)
     false_alarms = curve.false_alarms.at(stop)
     rates = {kind: curve.catches[kind].at(stop) for kind in kinds}
-    beyond_chance = {kind: rate for kind, rate in rates.items() if rate.interval and rate.interval[0] > budget}
+    by_chance = max(budget, (false_alarms.interval or (0, 1))[1])
+    beyond_chance = {kind: rate for kind, rate in rates.items() if rate.interval and rate.interval[0] > by_chance}
     if caught := {kind: rate for kind, rate in beyond_chance.items() if (rate.rate or 0) > HALF}:
         threshold = oriented(info, curve.thresholds[stop])
         yield Finding(detector=info.name, shows=shows, rates=caught, false_alarms=false_alarms, threshold=threshold)

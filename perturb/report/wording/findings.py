@@ -81,9 +81,10 @@ def text_of(summary: Summary, finding: Finding) -> str:
         case Shows.NO_BLIND_SPOT:
             return f"caught {'all' if caught == total else 'most'} {of_kinds}."
         case Shows.THRESHOLD:
+            in_all = " in all" if len(finding.rates) > 1 else ""
             return (
-                f"misses {kinds} because of its threshold: at {finding.threshold:.12g} it catches {caught} of {total}"
-                f"{' in all' if len(finding.rates) > 1 else ''}, and flags {alarms.count} of {alarms.n} {good}."
+                f"misses most {of_kinds} because of its threshold: at {finding.threshold:.12g} it catches {caught} of "
+                f"{total}{in_all}, and flags {alarms.count} of {alarms.n} {good}."
             )
         case Shows.BETTER_THRESHOLD:
             return (
