@@ -17,6 +17,7 @@ from perturb_detectors.models import DECIMALS, Batcher, LocalModel, token_window
 
 Pair = tuple[str, str]  # a window of the source, and a claim
 CLAIM_TOKENS = 160
+CPU_BATCH = 4  # On a CPU a larger batch is no quicker, and takes much more memory.
 REMEMBERED_PAIRS = 50_000
 
 
@@ -81,6 +82,8 @@ class Nli(LocalModel):
         project_positions_once(self.network)
         self.entailment, self.contradiction = label_order(self.network.config.id2label)
         limit = min(self.tokenizer.model_max_length, getattr(self.network.config, "max_position_embeddings", 512)) - 16
+        if self.device == "cpu" and "batch_size" not in self.settings.model_fields_set:
+            self.batcher.size = CPU_BATCH
         self.claim_tokens = min(CLAIM_TOKENS, limit // 3)
         self.window = min(self.settings.window, limit - self.claim_tokens)
 
