@@ -100,7 +100,8 @@ def lettuce(data: str, n: int | None) -> Rows:
     import baselines
 
     folder = baselines.stand_in_checkpoint(Path("modernbert").resolve())
-    specs = {"lettuce": f"lettuce model={folder}", "lettuce onnx": f"lettuce model={folder} backend=onnx"}
+    spec = f"lettuce model={folder} context=joined"  # as the plain loop calls it
+    specs = {"lettuce": spec, "lettuce onnx": f"{spec} backend=onnx"}
     yield "lettuce onnx, export", f"{timed(prepare(specs['lettuce onnx']).detector.load)[0]:.0f} s, once"
     yield from against_plain(data, n, lambda: baselines.plain_lettuce(folder), specs)
 

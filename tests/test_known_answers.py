@@ -5,7 +5,7 @@ import json
 import pytest
 
 import perturb
-from benchmarks import lettucedetect
+from benchmarks import recorded
 from perturb.data.load import load
 from tests.conftest import ROOT
 from tests.helpers import row, write_rows
@@ -25,7 +25,7 @@ def test_natural_with_lettucedetects_recorded_scores(shared, qa, n, counts):
 
 
 def test_the_published_table_of_lettucedetect_is_that_of_its_recorded_scores(shared):
-    table = lettucedetect.table(shared)
+    table = recorded.table(shared)
     assert "| with only added content | 111/134" in table and "| with only a conflict | 7/22" in table
     assert table in (ROOT / "docs" / "evidence.md").read_text(encoding="utf-8")
 

@@ -1,6 +1,6 @@
 """The real LettuceDetect on RAGTruth's real hallucinations, by size and by type, from scores that others recorded.
 
-python -m benchmarks.lettucedetect DATA
+python -m benchmarks.recorded DATA
 """
 
 import tempfile
