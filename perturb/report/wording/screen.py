@@ -44,8 +44,7 @@ URGENT = (
 )
 OF_LEADER = (Shows.LEADS, Shows.NO_LEADER)
 COUNTING = (
-    "Caught means that the wrong answer is flagged and its right versions pass. Answers that were flagged before the "
-    "edit are left out."
+    "Caught: the wrong answer is flagged, and its right versions pass. Answers flagged before the edit are left out."
 )
 
 
