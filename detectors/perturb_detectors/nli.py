@@ -17,7 +17,7 @@ from perturb_detectors.models import DECIMALS, Batcher, LocalModel, token_window
 
 Pair = tuple[str, str]  # a window of the source, and a claim
 CLAIM_TOKENS = 160
-CPU_BATCH = 4  # On a CPU a larger batch is no quicker, and takes much more memory.
+CPU_BATCH = 4  # On a CPU, batches of 16 take a gigabyte more at their peak.
 REMEMBERED_PAIRS = 50_000
 
 

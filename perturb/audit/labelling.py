@@ -19,6 +19,7 @@ from perturb.data.labels import read_label
 from perturb.errors import BadInput
 from perturb.options import LABELS_FILE, Costs
 from perturb.records import Input
+from perturb.report.blocks import with_folder
 from perturb.report.escape import csv_text, from_csv_cell
 from perturb.report.wording.decision import more_labels
 from perturb.stats.decide import evidence
@@ -210,7 +211,7 @@ def _progress(run: Run) -> dict[str, Any]:
         costs = replace(costs, mix={}) if costs else Costs(miss_cost=(1 - rate) / rate, alarm_cost=1)
         choice = choose(run._table, pool, costs)
         settled = isinstance(choice, Choice) and is_settled(pool, choice)
-    advice = more_labels(settled, pool.unlabelled).replace("RUN", str(run.path))
+    advice = with_folder(more_labels(settled, pool.unlabelled), run.path)
     if pool.errors < FEWEST_LABELS:
         more = f"perturb label {run.path}" if pool.unlabelled else "make the run with a higher --n, or with more data"
         advice = f"A choice needs at least {FEWEST_LABELS} hallucinated answers: {more}"

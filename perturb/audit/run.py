@@ -19,6 +19,7 @@ from perturb.options import Costs, Gate, Scoring
 from perturb.paths import write_atomically
 from perturb.records import Case, Input, Side, Verdict
 from perturb.report import formats
+from perturb.report.blocks import with_folder
 from perturb.report.cases import CaseFilter, case_records, chosen_declines
 from perturb.report.escape import csv_text
 from perturb.report.frame import case_frame, summary_frame
@@ -200,7 +201,7 @@ class Run:
         """Return what to run, for these costs or else for those that the run was given."""
         run = self.with_costs(**options)
         if lack := run._summary.no_decision:
-            message = lack.text.replace("RUN", str(self.path))
+            message = with_folder(lack.text, self.path)
             raise BadInput(message) if lack.lacks == "error rate" else Unavailable(message)
         if not (run._summary.decision and isinstance(run._decision, Decision)):
             raise BadInput(validation.COSTS_NEEDED)

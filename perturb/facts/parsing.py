@@ -21,7 +21,7 @@ def parse(text: str) -> "Doc":
 
 
 def parse_together(texts: Iterable[str]) -> dict[str, "Doc"]:
-    """Parse the texts that are new, and keep them for `parse`. One call for several is about twice as quick."""
+    """Parse the texts that are new, and keep them for `parse`. One call for several saves spaCy's overhead."""
     new = [text for text in dict.fromkeys(texts) if text not in _parsed]
     # Emphasis marks and curly quotes would mislead the parser.
     plain = (text[:LONGEST_PARSED].replace("*", " ").replace("’", "'") + "." for text in new)

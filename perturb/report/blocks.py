@@ -47,14 +47,18 @@ Block = Paragraph | Command | Grid
 Section = list[Block]
 
 
-def naming(folder: str, sections: Iterable[Section]) -> list[Section]:
+def with_folder(text: str, folder: object) -> str:
     """Put the run's folder into each command that a sentence gives with RUN."""
+    return re.sub(r"(?<=perturb )(\w+) RUN\b", lambda match: f"{match[1]} {shlex.quote(str(folder))}", text)
 
-    def named(paragraph: Paragraph) -> Paragraph:
-        text = re.sub(r"(?<=perturb )(\w+) RUN\b", lambda match: f"{match[1]} {shlex.quote(folder)}", paragraph.text)
-        return paragraph._replace(text=text)
 
-    return [[named(block) if isinstance(block, Paragraph) else block for block in section] for section in sections]
+def naming(folder: str, sections: Iterable[Section]) -> list[Section]:
+    """Apply `with_folder` to every paragraph."""
+
+    def named(block: Block) -> Block:
+        return block._replace(text=with_folder(block.text, folder)) if isinstance(block, Paragraph) else block
+
+    return [[named(block) for block in section] for section in sections]
 
 
 def apart(grids: Iterable[Grid]) -> list[Section]:

@@ -1,6 +1,6 @@
 """A decision in plain sentences."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from perturb.report.blocks import Grid, Paragraph, Section
 from perturb.report.wording.findings import text_of
@@ -56,7 +56,11 @@ def worded(summary: Summary, decision: Decision) -> Decision:
 
 def _label(summary: Summary, option: Option) -> str:
     parts = [f"{name} {flags_when(summary.detector(name), value)}" for name, value in option.thresholds.items()]
-    return (" and " if option.rule is Rule.ALL else " or ").join(parts) or option.name
+    return _joined(option.rule, parts) or option.name
+
+
+def _joined(rule: Rule, parts: Iterable[str]) -> str:
+    return (" and " if rule is Rule.ALL else " or ").join(parts)
 
 
 def _headline(choice: Option) -> str:
@@ -96,7 +100,7 @@ def more_labels(settled: bool, unlabelled: int) -> str:
 def _in_words(option: Option) -> str:
     if len(option.thresholds) < 2:
         return option.name
-    return f"'{(' and ' if option.rule is Rule.ALL else ' or ').join(option.thresholds)}'"
+    return f"'{_joined(option.rule, option.thresholds)}'"
 
 
 def _reasons(summary: Summary, decision: Decision) -> Iterator[str]:
@@ -144,7 +148,7 @@ def _assumptions(decision: Decision) -> Iterator[str]:
         mix = listed(shares or list(costs.mix), 8)
         yield f"The mix of errors is yours: {mix}. Real errors may favour another checker."
     if decision.settled is not None and decision.labels.unlabelled:
-        yield "Some unlabelled answers are wrong, so the table flags more unedited answers than good ones are blocked."
+        yield "Some unlabelled answers may be wrong, so the table can show more flagged than good ones are blocked."
     yield from (_range(moved) for moved in decision.ranges if moved.value)
     if decision.choice.thresholds:
         yield "The best threshold moves with each of these figures."

@@ -108,7 +108,7 @@ def by_construction(rows: Sequence[Row], detectors: Sequence[DetectorSummary]) -
 
 def _key(rows: Sequence[Row], detectors: Sequence[DetectorSummary]) -> list[str]:
     rates = [rate for row in rows for rate in row.cells.values() if isinstance(rate, Rate) and rate.interval]
-    close = [_reach(rate) for rate in rates if _reach(rate) <= ROUGH]
+    close = [reach for reach in map(_reach, rates) if reach <= ROUGH]
     marks = [f"? Few cases: it may be over {100 * ROUGH:.0f} points off."] if len(close) < len(rates) else []
     accuracy = f" Rates are good to {5 * ceil(max(close) * 20 - 0.2)} points." if close else ""
     marks += by_construction(rows, detectors)

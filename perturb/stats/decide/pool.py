@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from operator import attrgetter
 from typing import Self
 
 import numpy as np
@@ -67,7 +68,8 @@ class Pool:
     def _can_be_asked(self) -> Flags:
         """The answers of the random sample. Of those with the same texts, one is enough."""
         sampled = np.flatnonzero(self.weights > 0)
-        rows = {self.answers.cases[row].input("original").key: row for row in sampled[::-1]}
+        texts = attrgetter("question", "passages", "passage_ids", "answer")
+        rows = {texts(self.answers.cases[row]): row for row in sampled[::-1]}
         return np.isin(np.arange(len(self.answers)), [*rows.values()])
 
     def next_to_label(self, count: int, skipped: set[str]) -> list[int]:

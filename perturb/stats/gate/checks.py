@@ -84,10 +84,8 @@ def _min_caught(run: RunTable, detector: str, name: str, least: int) -> Ruling:
 def _max_flagged(run: RunTable, detector: str, most: int) -> Ruling:
     """A good answer with no score counts against the checker."""
     flagged = flag_rate(run.good, detector)
-    figures, unscored = (
-        {"verb": "flags", "count": flagged.count, "of": flagged.n, "bar": most},
-        len(run.good) - flagged.n,
-    )
+    figures = {"verb": "flags", "count": flagged.count, "of": flagged.n, "bar": most}
+    unscored = len(run.good) - flagged.n
     if flagged.count > most:
         return Ruling(CheckResult.FAIL, Reason.COUNT, figures)
     if run.manifest.stopped_early:
